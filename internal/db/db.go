@@ -1,0 +1,148 @@
+// Package db opens and migrates the database, runs transactions on SQLite or
+// PostgreSQL alike, and tells waiters about commits.
+//
+// Every write runs under one named lock, so its code can read, decide and write
+// as if it were alone. SQLite has a single writer, which gives that for free.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"time"
+)
+
+// CommonsLock is the lock of every anonymous write, and of moderation.
+const CommonsLock = "commons"
+
+// Config says which database to open.
+type Config struct {
+	Path string // the SQLite file, used when URL is empty
+	URL  string // a PostgreSQL connection URL
+	Now  func() time.Time
+	Log  *slog.Logger
+}
+
+// DB is an open, migrated database.
+type DB struct {
+	postgres bool
+	now      func() time.Time
+	pool     pool
+	writer   *writer
+	notices  *notices
+	closers  []func() error
+}
+
+// pool lends connections.
+type pool interface {
+	get(ctx context.Context) (*conn, error)
+	put(*conn)
+}
+
+// Open connects, applies pending migrations and starts the writer. It fails on
+// a database that a newer release has migrated.
+func Open(ctx context.Context, config Config) (*DB, error) {
+	d := &DB{postgres: config.URL != "", now: config.Now, notices: newNotices()}
+	open := d.openSQLite
+	if d.postgres {
+		open = d.openPostgres
+	}
+	writerPool, err := open(ctx, config)
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	d.writer = startWriter(d, writerPool)
+	d.closers = append(d.closers, d.writer.stop)
+	return d, nil
+}
+
+// Close finishes the queued writes and closes every connection.
+func (d *DB) Close() error {
+	var err error
+	for i := len(d.closers) - 1; i >= 0; i-- {
+		err = errors.Join(err, d.closers[i]())
+	}
+	d.closers = nil
+	return err
+}
+
+// Postgres reports which engine this is, for DDL and search.
+func (d *DB) Postgres() bool { return d.postgres }
+
+// Now is the injected clock, for work outside a transaction.
+func (d *DB) Now() time.Time { return d.now().UTC().Truncate(time.Millisecond) }
+
+// Read runs fn on one consistent snapshot. fn must not open another transaction.
+func (d *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	begin := "BEGIN"
+	if d.postgres {
+		begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	}
+	return d.transact(ctx, d.pool, begin, "", fn)
+}
+
+// Write runs an authenticated caller's change under the named lock, and returns
+// once it is durable. An error from fn undoes the change, unless Keep wraps it.
+// fn must not open another transaction.
+func (d *DB) Write(ctx context.Context, lock string, fn func(*Tx) error) error {
+	if !d.postgres {
+		return d.writer.submit(ctx, d.writer.trusted, fn)
+	}
+	var refusal error
+	err := d.transact(ctx, d.pool, "BEGIN", lock, func(tx *Tx) error {
+		var keep bool
+		if keep, refusal = outcome(fn(tx)); !keep {
+			return refusal
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return refusal
+}
+
+// WritePublic is Write for anonymous callers, under CommonsLock. These writes
+// are committed in groups on both engines, and yield to authenticated ones.
+func (d *DB) WritePublic(ctx context.Context, fn func(*Tx) error) error {
+	return d.writer.submit(ctx, d.writer.public, fn)
+}
+
+// Keep makes a write commit and still refuse with err.
+func Keep(err error) error { return kept{err} }
+
+type kept struct{ error }
+
+func (k kept) Unwrap() error { return k.error }
+
+func outcome(err error) (keep bool, refusal error) {
+	if k, ok := errors.AsType[kept](err); ok {
+		return true, k.error
+	}
+	return err == nil, err
+}
+
+// Missing reports whether err says that a Row query found nothing.
+func Missing(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+// Scrub removes what deleted rows of the tables left in the database's files,
+// as far as the engine allows.
+func (d *DB) Scrub(ctx context.Context, tables ...string) error {
+	if d.postgres {
+		return d.vacuum(ctx, tables)
+	}
+	return d.writer.between(ctx, truncateLog)
+}
+
+// SweepBatch is how many rows one sweep may delete, so that writers never wait long for it.
+const SweepBatch = 200
+
+// Sweep runs one batch of a clean-up at the lowest priority, and returns how much it removed.
+func (d *DB) Sweep(ctx context.Context, batch func(*Tx) (int, error)) (removed int, err error) {
+	err = d.WritePublic(ctx, func(tx *Tx) error {
+		removed, err = batch(tx)
+		return err
+	})
+	return removed, err
+}

@@ -1,0 +1,73 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+// explain turns a failure of the storage itself into a 503 that names it.
+func explain(err error) error {
+	if _, refusal := errors.AsType[*problem.Error](err); err == nil || refusal {
+		return err
+	}
+	switch {
+	case diskFull(err):
+		return problem.New(problem.Unavailable, "STORAGE_FULL", "The server's disk is full or cannot be written. Reads still work.").
+			Next("Repeat the same request later.").After(30 * time.Second).Because(err)
+	case unreachable(err):
+		return problem.New(problem.Unavailable, "DATABASE_UNAVAILABLE", "The database is not answering.").
+			Next("Repeat the same request in a moment.").After(2 * time.Second).Because(err)
+	}
+	return err
+}
+
+// storageFailure picks the error that tells why a whole batch was lost. One
+// caller's refusal must never be reported to the others.
+func storageFailure(operation, rollback error) error {
+	if diskFull(operation) || unreachable(operation) {
+		return operation
+	}
+	return rollback
+}
+
+func diskFull(err error) bool {
+	code := sqliteCode(err)
+	return code == sqlitelib.SQLITE_FULL || code == sqlitelib.SQLITE_IOERR || postgresCode(err) == "53100"
+}
+
+func unreachable(err error) bool {
+	_, network := errors.AsType[net.Error](err)
+	_, connect := errors.AsType[*pgconn.ConnectError](err)
+	code := postgresCode(err)
+	return network || connect || pgconn.SafeToRetry(err) ||
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) ||
+		strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57") || code == "40P01" ||
+		sqliteCode(err) == sqlitelib.SQLITE_BUSY
+}
+
+func sqliteCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+func postgresCode(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
+}

@@ -1,0 +1,90 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"runtime"
+)
+
+// sqliteOptions: FULL syncs every commit before it is acknowledged, and
+// secure_delete overwrites what expiry and purge remove.
+const sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+	"&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)"
+
+// sqlitePool holds connections for good, since each keeps its prepared statements.
+type sqlitePool chan *conn
+
+func (p sqlitePool) get(ctx context.Context) (*conn, error) {
+	select {
+	case c := <-p:
+		return c, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (p sqlitePool) put(c *conn) { p <- c }
+
+func (d *DB) openSQLite(ctx context.Context, config Config) (pool, error) {
+	// SQLite gives its log the mode of the main file.
+	file, err := os.OpenFile(config.Path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Close(); err != nil {
+		return nil, err
+	}
+	handle, err := sql.Open("sqlite", "file:"+url.PathEscape(config.Path)+"?"+sqliteOptions)
+	if err != nil {
+		return nil, err
+	}
+	d.closers = append(d.closers, handle.Close)
+	if err := migrate(ctx, handle, false); err != nil {
+		return nil, fmt.Errorf("%s: %w", config.Path, err)
+	}
+	handle.SetMaxIdleConns(0)
+	if d.pool, err = d.fillPool(ctx, handle, max(4, min(runtime.GOMAXPROCS(0), 16)), "PRAGMA query_only = ON"); err != nil {
+		return nil, err
+	}
+	return d.fillPool(ctx, handle, 1, "PRAGMA cache_size = -16000")
+}
+
+func (d *DB) fillPool(ctx context.Context, handle *sql.DB, size int, setup string) (pool, error) {
+	connections := make(sqlitePool, size)
+	for range size {
+		opened, err := handle.Conn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		connections.put(&conn{Conn: opened, statements: map[string]*sql.Stmt{}})
+		d.closers = append(d.closers, func() error { return (<-connections).close() })
+		if _, err := opened.ExecContext(ctx, setup); err != nil {
+			return nil, err
+		}
+	}
+	return connections, nil
+}
+
+func (c *conn) close() error {
+	var err error
+	for _, statement := range c.statements {
+		err = errors.Join(err, statement.Close())
+	}
+	return errors.Join(err, c.Close())
+}
+
+// truncateLog empties the write-ahead log, which holds old copies of pages.
+func truncateLog(ctx context.Context, c *conn) error {
+	var busy, pages, copied int
+	if err := c.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &copied); err != nil {
+		return err
+	}
+	if busy != 0 {
+		return fmt.Errorf("a long read is holding the write-ahead log: %w", context.DeadlineExceeded)
+	}
+	return nil
+}

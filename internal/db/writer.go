@@ -1,0 +1,172 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+const (
+	// queueLength is a fraction of a second of work. Past it, refusing beats waiting.
+	queueLength = 1024
+	batchLength = 128
+)
+
+// writer commits whatever is queued in one transaction, with a savepoint for
+// each operation, so that many callers share one fsync.
+type writer struct {
+	db              *DB
+	pool            pool
+	trusted, public chan *operation
+
+	admission sync.RWMutex // orders submit against stop
+	stopping  bool
+	quit      chan struct{}
+	done      chan struct{}
+}
+
+type operation struct {
+	ctx     context.Context
+	run     func(*Tx) error
+	refusal error
+	result  chan error
+}
+
+func startWriter(d *DB, connections pool) *writer {
+	w := &writer{
+		db:      d,
+		pool:    connections,
+		trusted: make(chan *operation, queueLength),
+		public:  make(chan *operation, queueLength),
+		quit:    make(chan struct{}),
+		done:    make(chan struct{}),
+	}
+	go w.loop()
+	return w
+}
+
+// submit always waits for the outcome: run may still be using the caller's variables.
+func (w *writer) submit(ctx context.Context, queue chan *operation, run func(*Tx) error) error {
+	op := &operation{ctx: ctx, run: run, result: make(chan error, 1)}
+	if !w.enqueue(queue, op) {
+		return problem.New(problem.Unavailable, "OVERLOADED", "The server cannot take more writes just now. Nothing was changed.").
+			Next("Repeat the same request in a moment.").After(time.Second)
+	}
+	return <-op.result
+}
+
+func (w *writer) enqueue(queue chan *operation, op *operation) bool {
+	w.admission.RLock()
+	defer w.admission.RUnlock()
+	if w.stopping {
+		return false
+	}
+	select {
+	case queue <- op:
+		return true
+	default:
+		return false
+	}
+}
+
+func (w *writer) stop() error {
+	w.admission.Lock()
+	w.stopping = true
+	w.admission.Unlock()
+	close(w.quit)
+	<-w.done
+	return nil
+}
+
+func (w *writer) loop() {
+	defer close(w.done)
+	for {
+		var batch []*operation
+		select {
+		case op := <-w.trusted:
+			batch = append(batch, op)
+		case op := <-w.public:
+			batch = append(batch, op)
+		case <-w.quit:
+		}
+		batch = fill(fill(batch, w.trusted), w.public)
+		if len(batch) == 0 {
+			return
+		}
+		w.commit(batch)
+	}
+}
+
+func fill(batch []*operation, queue chan *operation) []*operation {
+	for len(batch) < batchLength && len(queue) > 0 {
+		batch = append(batch, <-queue)
+	}
+	return batch
+}
+
+func (w *writer) commit(batch []*operation) {
+	begin := "BEGIN IMMEDIATE"
+	if w.db.postgres {
+		begin = "BEGIN"
+	}
+	err := w.db.transact(context.Background(), w.pool, begin, CommonsLock, func(tx *Tx) error {
+		for _, op := range batch {
+			if err := op.apply(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, op := range batch {
+		if err != nil {
+			op.result <- err
+		} else {
+			op.result <- explain(op.refusal)
+		}
+	}
+}
+
+// apply returns an error only if the whole transaction is lost.
+func (op *operation) apply(tx *Tx) error {
+	if op.refusal = op.ctx.Err(); op.refusal != nil {
+		return nil
+	}
+	if err := tx.Exec("SAVEPOINT operation"); err != nil {
+		return err
+	}
+	topics := len(tx.topics)
+	tx.now = tx.db.Now()
+	var keep bool
+	if keep, op.refusal = outcome(op.guarded(tx)); !keep {
+		tx.topics = tx.topics[:topics]
+		if err := tx.Exec("ROLLBACK TO operation"); err != nil {
+			// A full disk ends the transaction; the operation's own error names that cause.
+			return storageFailure(op.refusal, err)
+		}
+	}
+	return tx.Exec("RELEASE operation")
+}
+
+// guarded keeps one operation's panic from taking down the others.
+func (op *operation) guarded(tx *Tx) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic in a write: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return op.run(tx)
+}
+
+// between runs fn on the writer's connection while no transaction is open.
+func (w *writer) between(ctx context.Context, fn func(context.Context, *conn) error) error {
+	c, err := w.pool.get(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.pool.put(c)
+	return explain(fn(context.WithoutCancel(ctx), c))
+}

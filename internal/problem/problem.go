@@ -1,0 +1,86 @@
+// Package problem defines the errors that a caller may be shown: a kind, a
+// stable code and a safe message. Any other error is internal, and is only logged.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Kind is the class of a refusal. Package web maps it to an HTTP status.
+type Kind int
+
+// The kinds of refusal.
+const (
+	Invalid Kind = iota + 1
+	Unauthorized
+	Forbidden
+	NotFound
+	MethodNotAllowed
+	Conflict
+	Gone
+	TooLarge
+	URLTooLong
+	Unprocessable
+	Limited
+	Unavailable
+	Internal
+)
+
+// Error is a refusal whose fields are all safe to show, except Cause.
+type Error struct {
+	Kind       Kind
+	Code       string        // stable, in UPPER_SNAKE_CASE
+	Detail     string        // what went wrong
+	NextStep   string        // what the caller can do, if anything
+	RetryAfter time.Duration // set where waiting helps
+	RestartAt  string        // the page from which a reader with a bad cursor starts again
+	Cause      error         // for the log only
+}
+
+// New returns a refusal with a formatted detail.
+func New(kind Kind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Next adds what the caller can do about it.
+func (e *Error) Next(step string) *Error {
+	e.NextStep = step
+	return e
+}
+
+// After adds how long the caller should wait.
+func (e *Error) After(wait time.Duration) *Error {
+	e.RetryAfter = wait
+	return e
+}
+
+// Because adds the underlying error.
+func (e *Error) Because(cause error) *Error {
+	e.Cause = cause
+	return e
+}
+
+func (e *Error) Error() string {
+	if e.Cause != nil {
+		return fmt.Sprintf("%s (%v)", e.Detail, e.Cause)
+	}
+	return e.Detail
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// From returns the refusal inside err, or a generic internal one that hides it.
+func From(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	return New(Internal, "INTERNAL", "The server failed to complete this request.").Because(err)
+}
+
+// Is reports whether err is a refusal of the given kind.
+func Is(err error, kind Kind) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Kind == kind
+}

@@ -1,0 +1,60 @@
+// Package secret holds the deployment secret, and makes and hashes bearer values.
+package secret
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"strings"
+)
+
+const minLength = 32
+
+// Secret is the deployment secret. It never enters the database.
+type Secret struct{ key []byte }
+
+// Parse accepts a secret as it stands in a file or a variable.
+func Parse(text string) (Secret, error) {
+	text = Clean(text)
+	if len(text) < minLength {
+		return Secret{}, fmt.Errorf("the deployment secret has %d characters and needs at least %d", len(text), minLength)
+	}
+	return Secret{[]byte(text)}, nil
+}
+
+// Clean drops the white space and byte-order mark that editors put around a saved key.
+func Clean(text string) string { return strings.Trim(text, "\ufeff \t\r\n") }
+
+// String keeps the secret out of logs.
+func (Secret) String() string { return "[secret]" }
+
+// Derive returns 32 bytes that only a holder of the secret can compute. Each use
+// has its own purpose, so that a value of one kind is never valid as another.
+func (s Secret) Derive(purpose string, parts ...string) []byte {
+	mac := hmac.New(sha256.New, s.key)
+	input := make([]byte, 0, 128)
+	for _, part := range append([]string{purpose}, parts...) {
+		input = append(binary.AppendUvarint(input, uint64(len(part))), part...)
+	}
+	mac.Write(input)
+	return mac.Sum(nil)
+}
+
+// Encode writes bytes as unpadded base64url.
+func Encode(value []byte) string { return base64.RawURLEncoding.EncodeToString(value) }
+
+// Random returns n unguessable bytes, encoded.
+func Random(n int) string {
+	value := make([]byte, n)
+	rand.Read(value)
+	return Encode(value)
+}
+
+// Hash is the form in which a key or capability is stored.
+func Hash(value string) []byte {
+	sum := sha256.Sum256([]byte(value))
+	return sum[:]
+}
