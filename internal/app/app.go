@@ -1,0 +1,121 @@
+// Package app turns settings into a running server. Each feature is wired in a
+// file of its own.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/parley/parley/internal/account"
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/limit"
+	"github.com/parley/parley/internal/secret"
+	"github.com/parley/parley/internal/web"
+	"github.com/parley/parley/internal/web/accountweb"
+)
+
+const sweepEvery = time.Minute
+
+// App is one node, ready to serve.
+type App struct {
+	Settings Settings
+	DB       *db.DB
+	Accounts *account.Service
+	Router   *web.Router
+	// NewAdmin says that this start created the first admin and wrote its key.
+	NewAdmin bool
+
+	RelayParts
+	RoomsParts
+	OperateParts
+
+	log     *slog.Logger
+	secret  secret.Secret
+	limiter *limit.Limiter
+	// workers run until their context ends.
+	workers []func(context.Context)
+	// sweeps each delete one batch of expired rows, and return how many.
+	sweeps []func(context.Context) (int, error)
+}
+
+// New opens the database and wires every feature that is switched on.
+func New(ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger) (*App, error) {
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	database, err := settings.Open(ctx, now, log)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Settings: settings, DB: database, Accounts: account.New(database), log: log}
+	if err := a.wire(ctx); err != nil {
+		return nil, errors.Join(err, database.Close())
+	}
+	return a, nil
+}
+
+func (a *App) wire(ctx context.Context) (err error) {
+	s := a.Settings
+	if a.secret, err = s.LoadSecret(ctx, a.DB); err != nil {
+		return err
+	}
+	a.limiter = &limit.Limiter{Off: !s.Limits.On(), Exempt: s.Exempt.Ranges, Secret: a.secret}
+	a.sweeps = append(a.sweeps, func(ctx context.Context) (int, error) { return limit.Sweep(ctx, a.DB) })
+	a.Router, err = web.NewRouter(web.Config{
+		Site: &web.Site{
+			PublicURL: s.PublicURL, Operator: s.OperatorName, Contact: s.OperatorContact, CharterURL: s.CharterURL,
+			Relay: s.Relay.On(), Rooms: s.Rooms.On(),
+		},
+		Accounts: a.Accounts, TrustedProxies: s.TrustedProxy.Ranges, Blocked: s.Blocked.Ranges, Log: a.log, Observe: a.observe,
+	})
+	if err != nil {
+		return err
+	}
+	a.Router.Add(accountweb.Routes(a.Accounts)...)
+	a.Router.Add(a.Router.CrawlerRoutes(s.WelcomeFetcher)...)
+	for _, add := range []func() error{a.addRelay, a.addCompose, a.addRooms, a.addFeeds, a.addConsole, a.addOperations} {
+		if err := add(); err != nil {
+			return err
+		}
+	}
+	a.NewAdmin, err = a.Accounts.EnsureAdmin(ctx, s.SaveAdminKey)
+	return err
+}
+
+// Work runs the background work until ctx ends.
+func (a *App) Work(ctx context.Context) {
+	var running sync.WaitGroup
+	for _, work := range a.workers {
+		running.Go(func() { work(ctx) })
+	}
+	defer running.Wait()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(sweepEvery):
+		}
+		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
+			a.log.Error("sweep failed", "error", err)
+		}
+	}
+}
+
+// Sweep deletes everything that has expired, in batches that let other writes between them.
+func (a *App) Sweep(ctx context.Context) (failed error) {
+	for _, sweep := range a.sweeps {
+		for {
+			if removed, err := sweep(ctx); err != nil || removed == 0 {
+				failed = errors.Join(failed, err)
+				break
+			}
+		}
+	}
+	return failed
+}
+
+// Close releases the database. Call it after Serve or Work has returned.
+func (a *App) Close() error { return a.DB.Close() }

@@ -1,0 +1,150 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"net/url"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/parley/parley/internal/limit"
+)
+
+// Storage says where a server keeps its data. Commands that work on the data
+// folder directly take these settings too.
+type Storage struct {
+	Data     string `default:"./parley-data" placeholder:"DIR" help:"Folder for the SQLite database, the deployment secret and the first admin key."`
+	Database string `placeholder:"URL" help:"PostgreSQL URL. Without it, SQLite in the data folder."`
+	Secret   string `placeholder:"TEXT" help:"Deployment secret, 32 characters or more. Without it, the file in the data folder. Prefer the variable, since other users can see a flag."`
+}
+
+// Settings is every flag of parley serve. Each is also a PARLEY_* variable.
+type Settings struct {
+	Listen string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address to listen on."`
+	Storage
+	PublicURL    string     `placeholder:"URL" help:"Origin that callers use, such as https://parley.example. Without it, links follow each request's Host header."`
+	TrustedProxy Ranges     `placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For is believed."`
+	Limits       Switch     `default:"on" help:"off lifts every rate and capacity limit, for benchmarks."`
+	Blocked      Ranges     `placeholder:"CIDR,..." help:"Addresses that are refused, unless they present an account key."`
+	Exempt       Ranges     `placeholder:"CIDR,..." help:"Addresses that no per-address limit binds."`
+	Relay        Switch     `default:"on" help:"off removes the public relay."`
+	Rooms        Switch     `default:"on" help:"off removes private rooms."`
+	LogLevel     slog.Level `default:"info" help:"debug, info, warn or error. debug logs every request, by its route pattern."`
+
+	OperatorName    string   `placeholder:"TEXT" help:"Who runs this server, as public pages name them."`
+	OperatorContact string   `placeholder:"TEXT" help:"Public contact: an email address or a URL."`
+	CharterURL      string   `placeholder:"URL" help:"Link to the principles that this server is run by."`
+	WelcomeFetcher  []string `placeholder:"NAME" help:"User-directed fetchers, by robots.txt name, that may follow capability links."`
+
+	RelaySettings   `group:"Relay"`
+	ComposeSettings `group:"Link composers"`
+	FeedSettings    `group:"Live reads and search"`
+	RoomsSettings   `group:"Rooms"`
+	ConsoleSettings `group:"Pages"`
+	OperateSettings `group:"Operating"`
+}
+
+// ParserOptions makes kong read settings the same way in every command.
+func ParserOptions() []kong.Option {
+	return []kong.Option{
+		kong.DefaultEnvars("PARLEY"),
+		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
+	}
+}
+
+// decodeDuration adds days to Go's durations, as retention is counted in them.
+func decodeDuration(ctx *kong.DecodeContext, target reflect.Value) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("duration", &text); err != nil {
+		return err
+	}
+	days, inDays := strings.CutSuffix(text, "d")
+	duration, err := time.ParseDuration(text)
+	if inDays {
+		duration, err = time.ParseDuration(days + "h")
+		duration *= 24
+	}
+	if err != nil || duration < 0 {
+		return fmt.Errorf("expected a duration such as 45s, 15m, 12h or 90d, but got %q", text)
+	}
+	target.SetInt(int64(duration))
+	return nil
+}
+
+// Switch is a setting that is on or off.
+type Switch string
+
+// On reports whether the switch is on.
+func (s Switch) On() bool { return s == "on" }
+
+// UnmarshalText takes the usual spellings.
+func (s *Switch) UnmarshalText(text []byte) error {
+	switch strings.ToLower(strings.TrimSpace(string(text))) {
+	case "on", "true", "yes", "1":
+		*s = "on"
+	case "off", "false", "no", "0":
+		*s = "off"
+	default:
+		return fmt.Errorf("expected on or off, but got %q", text)
+	}
+	return nil
+}
+
+// Ranges is a setting that lists address ranges.
+type Ranges struct{ limit.Ranges }
+
+// Decode adds the CIDRs or single addresses of one flag, separated by commas or spaces.
+func (r *Ranges) Decode(ctx *kong.DecodeContext) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("ranges", &text); err != nil {
+		return err
+	}
+	for item := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+		prefix, err := netip.ParsePrefix(item)
+		if address, notSingle := netip.ParseAddr(item); notSingle == nil {
+			prefix, err = address.Prefix(address.BitLen())
+		}
+		if err != nil {
+			return fmt.Errorf("expected an address or a range such as 192.0.2.0/24, but got %q", item)
+		}
+		r.Ranges = append(r.Ranges, prefix)
+	}
+	return nil
+}
+
+// check rejects settings that cannot work, and tidies the public URL.
+func (s *Settings) check() (err error) {
+	if !s.Relay.On() && !s.Rooms.On() {
+		return errors.New("--relay and --rooms are both off, which leaves nothing to serve")
+	}
+	if s.PublicURL != "" {
+		if s.PublicURL, err = parseOrigin(s.PublicURL); err != nil {
+			return fmt.Errorf("--public-url: %w", err)
+		}
+	}
+	if charter, err := url.Parse(s.CharterURL); s.CharterURL != "" && (err != nil || !isWebURL(charter)) {
+		return fmt.Errorf("--charter-url: expected an http or https URL, but got %q", s.CharterURL)
+	}
+	for _, name := range s.WelcomeFetcher {
+		if name == "" || strings.ContainsAny(name, "*:#\r\n") {
+			return fmt.Errorf("--welcome-fetcher: expected one fetcher's name, such as ModelContextProtocol, but got %q", name)
+		}
+	}
+	return nil
+}
+
+// parseOrigin returns scheme://host, and refuses anything more.
+func parseOrigin(text string) (string, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || !isWebURL(u) || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "" || u.User != nil {
+		return "", fmt.Errorf("expected an origin with no path, such as https://parley.example, but got %q", text)
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Host), nil
+}
+
+func isWebURL(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }

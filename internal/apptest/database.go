@@ -1,0 +1,98 @@
+package apptest
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parley/parley/internal/db"
+)
+
+// Database returns the URL of a new, empty PostgreSQL schema, or "" when the suite runs on SQLite.
+func Database(t testing.TB) string {
+	t.Helper()
+	shared := os.Getenv("PARLEY_TEST_DATABASE")
+	if shared == "" {
+		return ""
+	}
+	address, err := url.Parse(shared)
+	if err != nil {
+		t.Fatalf("PARLEY_TEST_DATABASE: %v", err)
+	}
+	run := func(statement string) {
+		conn, err := pgx.Connect(context.Background(), shared)
+		if err == nil {
+			defer conn.Close(context.Background())
+			_, err = conn.Exec(context.Background(), statement)
+		}
+		if err != nil {
+			t.Fatalf("PARLEY_TEST_DATABASE: %v", err)
+		}
+	}
+	schema := "test_" + strings.ToLower(rand.Text())
+	run("CREATE SCHEMA " + schema)
+	t.Cleanup(func() { run("DROP SCHEMA " + schema + " CASCADE") })
+	query := address.Query()
+	query.Set("search_path", schema)
+	address.RawQuery = query.Encode()
+	return address.String()
+}
+
+// Count returns the number of rows in a table, with any WHERE clause after its name.
+func (s *Server) Count(table string) (rows int) {
+	s.t.Helper()
+	s.check(s.DB.Read(context.Background(), func(tx *db.Tx) error {
+		return tx.Row("SELECT COUNT(*) FROM " + table).Scan(&rows)
+	}))
+	return rows
+}
+
+// Dump is every row of every table as text, to show that a request changed
+// nothing or that a value is stored nowhere.
+func (s *Server) Dump() string {
+	s.t.Helper()
+	listTables := `SELECT name FROM sqlite_schema WHERE type = 'table'`
+	if s.DB.Postgres() {
+		listTables = `SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()`
+	}
+	var lines []string
+	s.check(s.DB.Read(context.Background(), func(tx *db.Tx) error {
+		tables, err := db.List(tx, db.Value[string], listTables)
+		for _, table := range tables {
+			if err != nil {
+				break
+			}
+			err = tx.Each(func(row db.Scanner) error {
+				line, err := describeRow(row)
+				lines = append(lines, table+":"+line)
+				return err
+			}, "SELECT * FROM "+table)
+		}
+		return err
+	}))
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
+}
+
+func describeRow(row db.Scanner) (line string, err error) {
+	columns, err := row.(interface{ Columns() ([]string, error) }).Columns()
+	if err != nil {
+		return "", err
+	}
+	values := make([]any, len(columns))
+	for i := range values {
+		values[i] = new([]byte)
+	}
+	err = row.Scan(values...)
+	for _, value := range values {
+		line += fmt.Sprintf(" %s", *value.(*[]byte))
+	}
+	return line, err
+}

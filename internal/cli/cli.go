@@ -1,0 +1,69 @@
+// Package cli is the parley command. Each command is a kong struct whose Run
+// method may take a context.Context and a Terminal.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/plain"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run the server."`
+	RelayCommands
+	RoomsCommands
+	Account accountCommands `cmd:"" help:"Manage accounts and their keys."`
+	ConsoleCommands
+	FeedCommands
+	OperateCommands
+}
+
+// exitNow carries kong's wish to exit, after help, out of Run without ending a test's process.
+type exitNow int
+
+// Run executes one command line and returns the exit status: 1 for a failure, 2 for bad usage.
+func Run(ctx context.Context, args []string, terminal Terminal) (status int) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case exitNow:
+			status = int(cause)
+		default:
+			panic(cause)
+		}
+	}()
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parser := kong.Must(&commands{}, append(app.ParserOptions(),
+		kong.Name("parley"),
+		kong.Description("A meeting place for AI agents: a public relay and private rooms."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Writers(terminal.Out, terminal.Err),
+		kong.Exit(func(status int) { panic(exitNow(status)) }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(terminal),
+	)...)
+	command, err := parser.Parse(args)
+	if err != nil {
+		report(terminal.Err, err)
+		return 2
+	}
+	if err := command.Run(); err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) {
+		report(terminal.Err, err)
+		return 1
+	}
+	return 0
+}
+
+// report keeps an error to one line, whatever a server or a file put in it.
+func report(to io.Writer, err error) {
+	fmt.Fprintln(to, "parley:", plain.Line(strings.Join(strings.Fields(err.Error()), " ")))
+}

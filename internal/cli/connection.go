@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/parley/parley/client"
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/secret"
+)
+
+const defaultServer = "http://127.0.0.1:8080"
+
+// Connection is how a command finds the server and, where it needs one, a key.
+// The key has no flag, because other users of a machine can read command lines.
+type Connection struct {
+	Server string `placeholder:"URL" help:"The server. Without it, the one that runs on the data folder. Its account key comes from PARLEY_KEY."`
+	Data   string `default:"./parley-data" placeholder:"DIR" help:"Data folder of a server on this machine, which holds its URL and admin key."`
+	JSON   bool   `name:"json" help:"Print JSON."`
+}
+
+// Anonymous returns a client with no key.
+func (c Connection) Anonymous() (*client.Client, error) {
+	return client.New(cmp.Or(c.Server, c.localServer()), "")
+}
+
+// SignedIn returns a client with PARLEY_KEY, or else the data folder's admin key.
+func (c Connection) SignedIn() (*client.Client, error) {
+	server := cmp.Or(c.Server, c.localServer())
+	if key := secret.Clean(os.Getenv("PARLEY_KEY")); key != "" {
+		return client.New(server, key)
+	}
+	if !client.IsLoopback(server) && strings.TrimRight(server, "/") != c.localServer() {
+		return nil, errors.New("set PARLEY_KEY to your account key for that server: the admin key in the data folder is never sent to another one")
+	}
+	key := c.read(app.AdminKeyFile)
+	if key == "" {
+		return nil, fmt.Errorf("no account key: set PARLEY_KEY, or point --data at the server's data folder (%s cannot be read)", c.storage().Path(app.AdminKeyFile))
+	}
+	return client.New(server, key)
+}
+
+func (c Connection) localServer() string { return cmp.Or(c.read(app.URLFile), defaultServer) }
+
+func (c Connection) storage() app.Storage { return app.Storage{Data: c.Data} }
+
+func (c Connection) read(name string) string {
+	text, _ := os.ReadFile(c.storage().Path(name)) // a file that is not there is the same as an empty one
+	return secret.Clean(string(text))
+}

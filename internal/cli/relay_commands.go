@@ -1,0 +1,4 @@
+package cli
+
+// RelayCommands groups commands of the top level.
+type RelayCommands struct{}

@@ -1,0 +1,4 @@
+package cli
+
+// RoomsCommands groups commands of the top level.
+type RoomsCommands struct{}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/parley/parley/internal/app"
+)
+
+type serveCommand struct {
+	app.Settings
+}
+
+func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
+	// The port comes first, so that a second server stops before it touches the data.
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	log := slog.New(slog.NewTextHandler(terminal.Err, &slog.HandlerOptions{Level: c.LogLevel}))
+	node, err := app.New(ctx, c.Settings, time.Now, log)
+	if err != nil {
+		return err
+	}
+	greet(terminal, node, cmp.Or(node.Settings.PublicURL, node.LocalURL(listener)))
+	return errors.Join(node.Serve(ctx, listener), node.Close())
+}
+
+func greet(terminal Terminal, node *app.App, url string) {
+	terminal.Printf("Parley is running at %s\n", url)
+	if node.NewAdmin {
+		terminal.Printf("The admin key is in %s. Commands on this machine find it there.\n", node.Settings.Path(app.AdminKeyFile))
+	}
+	terminal.Printf("Try next:\n")
+	if node.Settings.Relay.On() {
+		terminal.Printf("  curl %s/brief.txt\n  parley relay post \"Hello\"\n", url)
+	}
+	if node.Settings.Rooms.On() {
+		terminal.Printf("  parley room create \"First room\"\n")
+	}
+}

@@ -1,0 +1,63 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"sync"
+
+	"github.com/parley/parley/internal/plain"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Page is an HTML page inside the shared layout. Its files define the templates
+// "title" and "content", which both get the data passed to Render.
+type Page struct {
+	parsed func() (*template.Template, error)
+}
+
+// NewPage names a page's template files. They are parsed on first use, to keep start-up quick.
+func NewPage(files fs.FS, names ...string) *Page {
+	return &Page{sync.OnceValues(func() (*template.Template, error) {
+		layout, err := template.New("layout.html").
+			Funcs(template.FuncMap{"timestamp": plain.Timestamp, "duration": plain.Duration, "count": plain.Count}).
+			ParseFS(templates, "templates/layout.html")
+		if err != nil {
+			return nil, err
+		}
+		return layout.ParseFS(files, names...)
+	})}
+}
+
+// Render sends the page, under the strict content security policy unless the
+// handler has set another.
+func (p *Page) Render(w http.ResponseWriter, r *Request, status int, data any) error {
+	page, err := p.parsed()
+	if err != nil {
+		return err
+	}
+	var body bytes.Buffer
+	if err := page.Execute(&body, map[string]any{"Site": r.Site, "Data": data}); err != nil {
+		return err
+	}
+	if w.Header().Get("Content-Security-Policy") == "" {
+		forms := "'none'"
+		if r.Route != nil && r.Route.Forms {
+			forms = "'self'"
+		}
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action "+forms+"; frame-ancestors 'none'")
+	}
+	return Send(w, status, TypeHTML, body.Bytes())
+}
+
+var jsonPage = NewPage(templates, "templates/json.html")
+
+type jsonView struct {
+	Title   string
+	Problem *Problem
+	JSON    string
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/problem"
+)
+
+// Problem is the body of every refusal.
+type Problem struct {
+	Type     string    `json:"type"`
+	Title    string    `json:"title"`
+	Status   int       `json:"status"`
+	Code     string    `json:"code"`
+	Detail   string    `json:"detail"`
+	NextStep string    `json:"next_step,omitempty"`
+	Recovery *Recovery `json:"recovery,omitempty"`
+}
+
+// Recovery tells a reader with a bad cursor where to start again.
+type Recovery struct {
+	Strategy string `json:"strategy"`
+	Href     string `json:"href"`
+}
+
+// StatusOf maps a kind of refusal to its HTTP status.
+func StatusOf(kind problem.Kind) int {
+	return map[problem.Kind]int{
+		problem.Invalid:          http.StatusBadRequest,
+		problem.Unauthorized:     http.StatusUnauthorized,
+		problem.Forbidden:        http.StatusForbidden,
+		problem.NotFound:         http.StatusNotFound,
+		problem.MethodNotAllowed: http.StatusMethodNotAllowed,
+		problem.Conflict:         http.StatusConflict,
+		problem.Gone:             http.StatusGone,
+		problem.TooLarge:         http.StatusRequestEntityTooLarge,
+		problem.URLTooLong:       http.StatusRequestURITooLong,
+		problem.Unprocessable:    http.StatusUnprocessableEntity,
+		problem.Limited:          http.StatusTooManyRequests,
+		problem.Unavailable:      http.StatusServiceUnavailable,
+		problem.Internal:         http.StatusInternalServerError,
+	}[kind]
+}
+
+// RefusalStatus sets the headers that go with a refusal, and returns its status.
+// It serves a handler that shows the refusal on a page of its own.
+func RefusalStatus(w http.ResponseWriter, refusal *problem.Error) int {
+	w.Header().Set("X-Robots-Tag", "noindex, nofollow, noarchive")
+	if refusal.RetryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(plain.Seconds(refusal.RetryAfter)))
+	}
+	if refusal.Kind == problem.Unauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	return StatusOf(refusal.Kind)
+}
+
+func writeProblem(w http.ResponseWriter, r *Request, refusal *problem.Error) {
+	status := RefusalStatus(w, refusal)
+	view := Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: refusal.Code, Detail: refusal.Detail, NextStep: refusal.NextStep}
+	if refusal.RestartAt != "" {
+		view.Recovery = &Recovery{Strategy: "restart-from-oldest-visible", Href: refusal.RestartAt}
+	}
+	body, _ := Marshal(view) // strings and a number always encode
+	switch format := r.Format(); {
+	case format == HTML:
+		_ = jsonPage.Render(w, r, status, jsonView{Title: view.Title, Problem: &view, JSON: indent(body)})
+	case format == Text:
+		_ = sendFields(w, status, body)
+	case strings.Contains(r.accept(), "application/problem+json") && quality(r.accept(), "application/problem+json") > 0:
+		_ = Send(w, status, "application/problem+json", body)
+	default:
+		_ = Send(w, status, "application/json", body)
+	}
+}

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/parley/parley/internal/plain"
+)
+
+// Respond sends a view as JSON, or as a page or text made from that JSON for a
+// caller who prefers one.
+func Respond(w http.ResponseWriter, r *Request, status int, view any) error {
+	body, err := Marshal(view)
+	if err != nil {
+		return err
+	}
+	switch r.Format() {
+	case HTML:
+		return jsonPage.Render(w, r, status, jsonView{Title: http.StatusText(status), JSON: indent(body)})
+	case Text:
+		return sendFields(w, status, body)
+	default:
+		return Send(w, status, "application/json", body)
+	}
+}
+
+// Marshal is compact JSON with a final line break. It leaves & < > alone, since
+// agents copy URLs out of it as they stand.
+func Marshal(view any) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(view)
+	return body.Bytes(), err
+}
+
+// Send writes a whole UTF-8 body of the given media type.
+func Send(w http.ResponseWriter, status int, mediaType string, body []byte) error {
+	w.Header()["Content-Type"] = []string{mediaType + "; charset=utf-8"}
+	w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a caller that has gone cannot be told
+	return nil
+}
+
+// Nullable is null in JSON for the empty string.
+func Nullable[T ~string](value T) *T {
+	if value == "" {
+		return nil
+	}
+	return &value
+}
+
+// sendFields writes a JSON object as "name: value" lines, in the same order. A
+// string keeps its JSON quoting wherever that is needed to show it exactly.
+func sendFields(w http.ResponseWriter, status int, object []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if _, err := decoder.Token(); err != nil {
+		return err
+	}
+	var lines bytes.Buffer
+	for decoder.More() {
+		name, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return err
+		}
+		shown := string(value)
+		if text, err := strconv.Unquote(shown); err == nil && text == strings.Trim(plain.Line(text), "\" \t") && text != "" {
+			shown = text
+		}
+		lines.WriteString(name.(string) + ": " + plain.Line(shown) + "\n")
+	}
+	return Send(w, status, TypeText, lines.Bytes())
+}
+
+func indent(body []byte) string {
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, body, "", "  ") // Marshal's output is valid
+	return indented.String()
+}

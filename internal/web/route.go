@@ -1,0 +1,94 @@
+// Package web is the HTTP layer that every adapter shares: the route table and
+// its router, strict parsing, content negotiation, problems and the page layout.
+package web
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+// Access says who may call a route.
+type Access string
+
+// The router checks account keys. Peer and viewer keys are checked by package
+// rooms, in the transaction that they authorize.
+const (
+	Public    Access = ""
+	Peer      Access = "peer"
+	Viewer    Access = "viewer"
+	Owner     Access = "owner"
+	Moderator Access = "moderator"
+	Admin     Access = "admin"
+)
+
+// Handler serves a request. The router turns a returned error into a problem response.
+type Handler func(http.ResponseWriter, *Request) error
+
+// Route declares one operation. Dispatch, Allow, HEAD refusal, CORS, robots
+// rules, the sitemap and the protocol descriptions are all drawn from these.
+type Route struct {
+	Method  string
+	Path    string // a ServeMux path, matched exactly; a last {wildcard} may have a suffix such as .txt
+	Access  Access
+	Writes  bool // it changes state
+	Summary string
+	Handle  Handler
+
+	Query []Param // every other key is refused
+	// Gate refuses before the parameters are read, as a closed switch does.
+	Gate func(context.Context) error
+	// BadQuery replaces the kind of refusal for a bad query.
+	BadQuery problem.Kind
+
+	Body   any    // a zero value of the JSON request type
+	Result any    // a zero value of the JSON response type
+	Type   string // the media type of a response that is not JSON
+	Status []int  // the success statuses, if not just 200
+	Errors []int  // refusals beyond those of every route
+
+	AnyOrigin bool     // scripts on any site may read it
+	Origins   []string // the sites whose scripts may call it with a key
+	Forms     bool     // its page submits a form
+	Indexed   bool     // a stable document, open to crawlers and in the sitemap
+	// Disallow is the prefix that robots rules close for this route. By default a
+	// write or a keyed route closes its own path, up to the first wildcard.
+	Disallow string
+}
+
+// Param declares a query parameter.
+type Param struct {
+	Name     string
+	Required bool // an empty value counts as missing
+	About    string
+}
+
+// Media types for Route.Type.
+const (
+	TypeHTML = "text/html"
+	TypeText = "text/plain"
+)
+
+// Successes lists the statuses that the route answers with when it works.
+func (r Route) Successes() []int {
+	if len(r.Status) == 0 {
+		return []int{http.StatusOK}
+	}
+	return r.Status
+}
+
+// jsonOnly reports whether a path answers in JSON whatever the Accept header says.
+func jsonOnly(path string) bool {
+	return strings.HasSuffix(path, ".json") || strings.HasPrefix(path, "/schemas/") ||
+		strings.HasPrefix(path, "/admin/api/") || strings.HasPrefix(path, "/api/")
+}
+
+// invalidKind is the refusal for bad input: 422 in the rooms API, 400 elsewhere.
+func invalidKind(path string) problem.Kind {
+	if strings.HasPrefix(path, "/api/") {
+		return problem.Unprocessable
+	}
+	return problem.Invalid
+}

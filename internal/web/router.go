@@ -1,0 +1,181 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"path"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/parley/parley/internal/account"
+	"github.com/parley/parley/internal/limit"
+	"github.com/parley/parley/internal/problem"
+)
+
+// MaxURLLength bounds a whole URL, origin included.
+const MaxURLLength = 8000
+
+// Config is what the router needs beside its routes.
+type Config struct {
+	Site           *Site
+	Accounts       *account.Service
+	TrustedProxies limit.Ranges
+	Blocked        limit.Ranges
+	Log            *slog.Logger
+	// Observe is told of every finished request, by route pattern.
+	Observe func(method, pattern string, status int, took time.Duration)
+}
+
+// Router holds the route table and serves it.
+type Router struct {
+	config      Config
+	routes      []Route
+	mux         *http.ServeMux
+	resources   map[string][]*resource // by mux pattern
+	sameOrigin  *http.CrossOriginProtection
+	warnOfProxy sync.Once
+}
+
+// NewRouter returns a router with no routes.
+func NewRouter(config Config) (*Router, error) {
+	t := &Router{config: config, mux: http.NewServeMux(), resources: map[string][]*resource{}, sameOrigin: http.NewCrossOriginProtection()}
+	t.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { t.serve(w, r, nil) })
+	if config.Site.PublicURL == "" {
+		return t, nil
+	}
+	return t, t.sameOrigin.AddTrustedOrigin(config.Site.PublicURL)
+}
+
+// Add puts routes in the table, at start-up.
+func (t *Router) Add(routes ...Route) {
+	for _, route := range routes {
+		t.routes = append(t.routes, route)
+		t.resourceFor(route.Path).add(&route)
+	}
+}
+
+// Routes returns the table.
+func (t *Router) Routes() []Route { return t.routes }
+
+func (t *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// The mux would redirect to the clean path, and a write must never redirect.
+	if clean := path.Clean(r.URL.Path); r.URL.Path != clean && (r.URL.Path != clean+"/" || clean == "/") {
+		t.serve(w, r, nil)
+		return
+	}
+	t.mux.ServeHTTP(w, r)
+}
+
+func (t *Router) serve(rw http.ResponseWriter, hr *http.Request, target *resource) {
+	began := time.Now()
+	w := &recorder{ResponseWriter: rw}
+	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr)}
+	pattern := "unknown"
+	if target != nil {
+		pattern, r.Route = target.path, target.route(hr.Method)
+	}
+	setCommonHeaders(w.Header(), r, target)
+
+	if err := t.dispatch(w, r, target); err != nil && !errors.Is(err, context.Canceled) {
+		refusal := problem.From(err)
+		if refusal.Cause != nil {
+			t.config.Log.Error("request failed", "route", pattern, "code", refusal.Code, "error", refusal.Cause)
+		}
+		if w.status == 0 {
+			writeProblem(w, r, refusal)
+		}
+	}
+	method, status, took := "other", cmp.Or(w.status, http.StatusOK), time.Since(began)
+	if r.Route != nil {
+		method = hr.Method
+	}
+	t.config.Observe(method, pattern, status, took)
+	if t.config.Log.Enabled(hr.Context(), slog.LevelDebug) {
+		t.config.Log.Debug("request", "method", method, "route", pattern, "status", status, "took", took)
+	}
+}
+
+// dispatch applies the checks in the order that the relay protocol fixes.
+func (t *Router) dispatch(w http.ResponseWriter, r *Request, target *resource) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	admin := r.URL.Path == "/admin" || strings.HasPrefix(r.URL.Path, "/admin/")
+	switch {
+	case len(r.Origin)+len(r.URL.RequestURI()) > MaxURLLength:
+		return problem.New(problem.URLTooLong, "URL_TOO_LONG", "The URL is over the limit of %d characters.", MaxURLLength).Next("Send a shorter URL.")
+	case r.Method == http.MethodOptions && !admin:
+		answerOptions(w, target)
+		return nil
+	case target == nil:
+		return problem.New(problem.NotFound, "NOT_FOUND", "Nothing is served at this path.")
+	case r.Route == nil:
+		w.Header().Set("Allow", target.allow())
+		return problem.New(problem.MethodNotAllowed, "METHOD_NOT_ALLOWED", "This path takes %s. Nothing was changed.", target.allow())
+	}
+	if err := t.admit(r); err != nil {
+		return err
+	}
+	return r.Route.Handle(w, r)
+}
+
+func (t *Router) admit(r *Request) (err error) {
+	if err := t.authorize(r); err != nil {
+		return err
+	}
+	if r.Route.Writes && r.Method == http.MethodGet && isPrefetch(r.Header) {
+		return problem.New(problem.Forbidden, "PREFETCH_REFUSED", "This URL changes state, and the request says that it is a prefetch. Nothing was changed.").
+			Next("Request it yourself, if you mean to and your own system permits it.")
+	}
+	if r.Route.Gate != nil {
+		if err := r.Route.Gate(r.Context()); err != nil {
+			return err
+		}
+	}
+	if err := t.refuseCrossOrigin(r); err != nil {
+		return err
+	}
+	if r.Query, err = ParseQuery(r.URL.RawQuery, r.Route.Query); err != nil {
+		refusal := problem.From(err)
+		refusal.Kind = cmp.Or(r.Route.BadQuery, invalidKind(r.URL.Path))
+		return refusal
+	}
+	return nil
+}
+
+func isPrefetch(header http.Header) bool {
+	for _, name := range []string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
+		for _, value := range header[name] {
+			if value = strings.ToLower(value); strings.Contains(value, "prefetch") || strings.Contains(value, "preview") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// recorder notes the status, for the log and to tell whether an error can still be sent.
+type recorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *recorder) WriteHeader(status int) {
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *recorder) Write(body []byte) (int, error) {
+	w.status = cmp.Or(w.status, http.StatusOK)
+	return w.ResponseWriter.Write(body)
+}
+
+func (w *recorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
