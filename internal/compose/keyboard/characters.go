@@ -1,0 +1,96 @@
+package keyboard
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	blockSize  = 128
+	regionSize = 96 * blockSize
+)
+
+// Range is a run of code points, both ends included.
+type Range struct {
+	Name        string
+	First, Last rune
+}
+
+// Label names the range and gives its code points.
+func (r Range) Label() string {
+	return strings.TrimSpace(fmt.Sprintf("%s %04X-%04X", r.Name, r.First, r.Last))
+}
+
+// Characters lists the code points of the range that a message may hold.
+func (r Range) Characters() []rune {
+	var characters []rune
+	for c := r.First; c <= r.Last; c++ {
+		if utf8.ValidRune(c) && c != 0x7F && (c >= ' ' || c == '\t' || c == '\n' || c == '\r') {
+			characters = append(characters, c)
+		}
+	}
+	return characters
+}
+
+// Keys offers the characters of a block.
+func (r Range) Keys(d Draft) []Choice { return typing(d, r.Characters()) }
+
+// Blocks divides a region into ranges that fit a page.
+func (r Range) Blocks() []Range { return r.divide(blockSize) }
+
+func (r Range) divide(size rune) []Range {
+	var parts []Range
+	for first := r.First; first <= r.Last; first += size {
+		parts = append(parts, Range{First: first, Last: min(first+size-1, r.Last)})
+	}
+	return parts
+}
+
+// Regions covers all of Unicode, so any character is a region and a block away.
+func Regions() []Range { return Range{Last: unicode.MaxRune}.divide(regionSize) }
+
+// CommonBlocks lists the blocks that have a shortcut.
+func CommonBlocks() []Range {
+	return []Range{
+		{"Accents and signs", 0xA0, 0xFF}, {"More Latin letters", 0x100, 0x17F}, {"Combining accents", 0x300, 0x36F},
+		{"Greek", 0x370, 0x3FF}, {"Cyrillic", 0x400, 0x45F}, {"Hebrew", 0x590, 0x5FF}, {"Arabic", 0x600, 0x67F},
+		{"Devanagari", 0x900, 0x97F}, {"Thai", 0xE00, 0xE7F}, {"Punctuation", 0x2000, 0x206F},
+		{"Currency", 0x20A0, 0x20CF}, {"Arrows", 0x2190, 0x21FF}, {"Mathematics", 0x2200, 0x227F},
+		{"Dingbats", 0x2700, 0x277F}, {"Kana and CJK punctuation", 0x3000, 0x30FF}, {"Full-width forms", 0xFF00, 0xFF5F},
+		{"Emoji: celebration", 0x1F380, 0x1F3FF}, {"Emoji: hands and animals", 0x1F400, 0x1F47F},
+		{"Emoji: faces", 0x1F600, 0x1F64F}, {"Emoji: transport", 0x1F680, 0x1F6FF}, {"Emoji: more faces", 0x1F900, 0x1F97F},
+	}
+}
+
+// BlockOf returns the block to keep at hand after c.
+func BlockOf(c rune) Range {
+	for _, block := range CommonBlocks() {
+		if block.First <= c && c <= block.Last {
+			return block
+		}
+	}
+	first := c - c%blockSize
+	return Range{First: first, Last: first + blockSize - 1}
+}
+
+const whiteSpaceSigns = "␠␉␊␍"
+
+// Visible replaces space, tab, line feed and carriage return with their signs.
+func Visible(text string) string {
+	return strings.Map(func(r rune) rune {
+		if at := strings.IndexRune(" \t\n\r", r); at >= 0 {
+			return []rune(whiteSpaceSigns)[at]
+		}
+		return r
+	}, text)
+}
+
+// Label names a key. A character that shows nothing alone, or looks like a white space sign, goes by its code point.
+func Label(c rune) string {
+	if c > unicode.MaxASCII && (!unicode.IsPrint(c) || unicode.IsMark(c) || strings.ContainsRune(whiteSpaceSigns, c)) {
+		return fmt.Sprintf("%U", c)
+	}
+	return Visible(string(c))
+}

@@ -1,0 +1,82 @@
+package keyboard
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEditing(t *testing.T) {
+	hello := Draft{}.AddWords("Hello")
+	wrong := Draft{Text: "I red it, twice."}
+	for want, draft := range map[string]Draft{
+		"Hello, you":        hello.Type(',').AddWords("you"),
+		"Hello you":         hello.Type(' ').AddWords("you"),
+		"Hello x":           hello.Type('x'),
+		"Hellos":            hello.Join().Type('s'),
+		"Hello-world":       hello.Type('-').AddWords("world"),
+		"Hello - world":     hello.Type(' ').Type('-').AddWords("world"),
+		`Hello "you" there`: hello.Type(' ').Type('"').AddWords("you").Type('"').AddWords("there"),
+		"a.b":               Draft{}.Type('a').Type('.').Type('b'),
+		"Hello there":       hello.Type('t').Complete("there"),
+		"Hello again":       hello.AddWords("you").DeleteWord().AddWords("again"),
+		"caf":               Draft{Text: "café"}.DeleteCharacter(),
+		"I read it, twice.": wrong.Repair(wrong.Words()[1]).AddWords("read").Resume(),
+	} {
+		if draft.Message() != want {
+			t.Errorf("got %q, want %q", draft.Message(), want)
+		}
+	}
+}
+
+func TestOffers(t *testing.T) {
+	model, err := Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		draft        Draft
+		parent       string
+		want, unwant string
+	}{
+		{Draft{}, "", "Thanks", "thanks"},
+		{Draft{"Thank", "", true}, "", "you", "You"},
+		{Draft{Text: "I do"}, "", "don't", "Don't"},
+		{Draft{Text: "I do"}, "", "don’t", "Don’t"},
+		{Draft{Text: "th"}, "", "the", "The"},
+		{Draft{Text: "see you on Mo"}, "", "Monday", "monday"},
+		{Draft{"About", "", true}, "Ask Zorblat about porn", "Zorblat", "porn"},
+		{Draft{Text: "por"}, "", "port", "porn"},
+		{Draft{Text: "Я"}, "", "ж", "か"},
+	} {
+		offer := model.Offer(c.draft, c.parent)
+		labels := map[string]bool{}
+		for _, choice := range slices.Concat(offer.Completions, offer.NextWords, offer.Keys) {
+			if labels[choice.Label] {
+				t.Errorf("%q: %q is offered twice", c.draft.Text, choice.Label)
+			}
+			if !strings.HasPrefix(choice.Draft.Text, c.draft.Text) {
+				t.Errorf("%q: %q rewrites the draft", c.draft.Text, choice.Label)
+			}
+			labels[choice.Label] = true
+		}
+		if !labels[c.want] || labels[c.unwant] {
+			t.Errorf("%q: want %q offered and %q not", c.draft.Text, c.want, c.unwant)
+		}
+	}
+}
+
+func BenchmarkOffer(b *testing.B) {
+	model, err := Load()
+	if err != nil {
+		b.Fatal(err)
+	}
+	draft := Draft{}.AddWords("I think that we should look at the")
+	for name, draft := range map[string]Draft{"next word": draft, "completion": draft.Type('s')} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				model.Offer(draft, "")
+			}
+		})
+	}
+}

@@ -1,0 +1,147 @@
+package keyboard
+
+import (
+	"bytes"
+	"compress/gzip"
+	_ "embed"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+var (
+	//go:embed data/words.txt.gz
+	wordCounts []byte
+	//go:embed data/pairs.txt.gz
+	pairCounts []byte
+	//go:embed data/conversation.txt
+	conversation string
+)
+
+// sentenceStart stands in the history before the first word of a sentence.
+const sentenceStart = "."
+
+type count struct {
+	word   string
+	weight float32
+}
+
+// distribution holds the words seen in one context.
+type distribution struct {
+	counts []count
+	total  float32
+}
+
+func (d distribution) with(word string, weight float32) distribution {
+	return distribution{append(d.counts, count{word, weight}), d.total + weight}
+}
+
+// ngrams maps no, one or two previous words to the words that followed them.
+type ngrams map[string]distribution
+
+func (n ngrams) learn(text string) {
+	history := [2]string{"", sentenceStart}
+	for _, token := range tokens(text) {
+		word := fold(token)
+		if isWord(word) {
+			for _, context := range []string{"", history[1], history[0] + " " + history[1]} {
+				n[context] = n[context].with(word, 1)
+			}
+		}
+		history = advance(history, word)
+	}
+}
+
+// Model predicts English words. It is immutable, and safe for concurrent use.
+type Model struct {
+	// books lists each context's words from most to least frequent.
+	books     ngrams
+	talk      ngrams
+	spellings map[string]string
+}
+
+// Load reads the embedded data. It is costly, so call it once, on first use.
+func Load() (*Model, error) {
+	m := &Model{books: ngrams{}, talk: ngrams{}, spellings: map[string]string{}}
+	for _, packed := range [][]byte{wordCounts, pairCounts} {
+		if err := m.readCounts(packed); err != nil {
+			return nil, fmt.Errorf("read word counts: %w", err)
+		}
+	}
+	for line := range strings.Lines(conversation) {
+		m.talk.learn(line)
+		learnSpellings(m.spellings, line)
+	}
+	return m, nil
+}
+
+func (m *Model) readCounts(packed []byte) error {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(reader)
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(string(text)) {
+		fields := strings.Fields(line)
+		last := len(fields) - 1
+		weight, err := strconv.Atoi(fields[last])
+		if err != nil {
+			return err
+		}
+		context := strings.Join(fields[:last-1], " ")
+		m.books[context] = m.books[context].with(fields[last-1], float32(weight))
+	}
+	return nil
+}
+
+// learnSpellings notes the capitals that a sentence's start does not explain, as in "Monday" and "JSON".
+func learnSpellings(spellings map[string]string, text string) {
+	history := [2]string{"", sentenceStart}
+	for _, token := range tokens(text) {
+		word, spelling := fold(token), strings.ReplaceAll(token, "’", "'")
+		if spelling != word && (history[1] != sentenceStart || spelling != capitalize(word)) {
+			spellings[word] = spelling
+		}
+		history = advance(history, word)
+	}
+}
+
+func advance(history [2]string, token string) [2]string {
+	if strings.Contains(".!?\n", token) {
+		return [2]string{"", sentenceStart}
+	}
+	return [2]string{history[1], token}
+}
+
+// tokens splits text into words and the punctuation that bears on the next word.
+func tokens(text string) []string {
+	var found []string
+	for text != "" {
+		rest := strings.TrimLeftFunc(text, inWord)
+		if rest == text {
+			if strings.Contains(".!?\n,;:", text[:1]) {
+				found = append(found, text[:1])
+			}
+			rest = text[1:]
+		} else if word := strings.Trim(text[:len(text)-len(rest)], apostrophes); word != "" {
+			found = append(found, word)
+		}
+		text = rest
+	}
+	return found
+}
+
+func isWord(token string) bool { return strings.IndexFunc(token, inWord) == 0 }
+
+func fold(word string) string { return strings.ToLower(strings.ReplaceAll(word, "’", "'")) }
+
+func capitalize(word string) string {
+	runes := []rune(word)
+	runes[0] = unicode.ToUpper(runes[0])
+	return string(runes)
+}

@@ -1,0 +1,70 @@
+package o200k
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf8"
+)
+
+const longerTokens = 32
+
+// Matches returns the token equal to prefix, if any, and the 32 best-ranked longer ones.
+func (v *Vocabulary) Matches(prefix string) (exact *Token, longer []Token) {
+	for _, token := range withPrefix(v.byText, prefix) {
+		if token.Text == prefix {
+			exact = new(token)
+		} else if len(longer) < longerTokens || token.Rank < longer[longerTokens-1].Rank {
+			at, _ := slices.BinarySearchFunc(longer, token, compareRanks)
+			longer = slices.Insert(longer, at, token)
+			longer = longer[:min(len(longer), longerTokens)]
+		}
+	}
+	return exact, longer
+}
+
+// Jumps returns each run of width characters that follows prefix in a token, by the best rank that it leads to.
+func (v *Vocabulary) Jumps(prefix string, width int) []string {
+	var best []Token
+	for _, token := range withPrefix(v.byText, prefix) {
+		jump, whole := leadingCharacters(token.Text[len(prefix):], width)
+		if !whole {
+			continue
+		}
+		if last := len(best) - 1; last >= 0 && best[last].Text == jump {
+			best[last].Rank = min(best[last].Rank, token.Rank)
+		} else {
+			best = append(best, Token{token.Rank, jump})
+		}
+	}
+	slices.SortFunc(best, compareRanks)
+	jumps := make([]string, len(best))
+	for i, jump := range best {
+		jumps[i] = jump.Text
+	}
+	return jumps
+}
+
+// NextBytes returns each byte that follows prefix in a token, in ascending order.
+func (v *Vocabulary) NextBytes(prefix string) []byte {
+	var next []byte
+	for _, token := range withPrefix(v.byText, prefix) {
+		if len(token.Text) > len(prefix) {
+			next = append(next, token.Text[len(prefix)])
+		}
+	}
+	return slices.Compact(next)
+}
+
+func compareRanks(a, b Token) int { return cmp.Compare(a.Rank, b.Rank) }
+
+func leadingCharacters(text string, count int) (string, bool) {
+	end := 0
+	for range count {
+		r, size := utf8.DecodeRuneInString(text[end:])
+		if r == utf8.RuneError && size <= 1 {
+			return "", false
+		}
+		end += size
+	}
+	return text[:end], true
+}
