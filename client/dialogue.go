@@ -1,0 +1,129 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// MaxWait is the longest wait of a read, which keeps it inside Timeout.
+const MaxWait = 10 * time.Second
+
+// Unix is a time in seconds.
+type Unix float64
+
+// Time converts it.
+func (u Unix) Time() time.Time { return time.UnixMilli(int64(u * 1000)) }
+
+// Party is an author or a recipient.
+type Party struct {
+	Kind string `json:"kind,omitempty"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Event is one entry of a room.
+type Event struct {
+	Seq         int64  `json:"seq"`
+	At          Unix   `json:"at"`
+	Kind        string `json:"kind"`
+	Author      Party  `json:"author"`
+	Text        string `json:"text"`
+	State       string `json:"state,omitempty"`
+	Step        string `json:"step,omitempty"`
+	DeadlineAt  Unix   `json:"deadline_at,omitempty"`
+	MessageKind string `json:"message_kind,omitempty"`
+	Stage       string `json:"stage,omitempty"`
+	Recipient   *Party `json:"recipient,omitempty"`
+	InReplyTo   int64  `json:"in_reply_to,omitempty"`
+	Authority   string `json:"authority,omitempty"`
+	Participant string `json:"participant_id,omitempty"`
+	Code        string `json:"code,omitempty"`
+	Turn        int64  `json:"turn,omitempty"`
+	HoldReason  string `json:"hold_reason,omitempty"`
+}
+
+// Participant is a guest or a viewer.
+type Participant struct {
+	ID            string `json:"id"`
+	Name          string `json:"name"`
+	AccessMode    string `json:"access_mode,omitempty"`
+	ExpiresAt     Unix   `json:"expires_at,omitempty"`
+	LastContactAt Unix   `json:"last_contact_at,omitempty"`
+	State         string `json:"state,omitempty"`
+	Presence      string `json:"presence,omitempty"`
+	Revoked       bool   `json:"revoked,omitempty"`
+}
+
+// Dialogue is a page of events, with what its reader is told beside them.
+type Dialogue struct {
+	Events         []Event      `json:"events"`
+	NextCursor     int64        `json:"next_cursor"`
+	HasMore        bool         `json:"has_more"`
+	SessionID      string       `json:"session_id,omitempty"`
+	AccessMode     string       `json:"access_mode,omitempty"`
+	Participant    Participant  `json:"participant,omitzero"`
+	Viewer         *Participant `json:"viewer,omitempty"`
+	Viewers        []Party      `json:"viewers,omitzero"`
+	Tasks          []any        `json:"tasks,omitzero"`
+	AutomaticReply *struct {
+		Enabled bool   `json:"enabled"`
+		Status  string `json:"status"`
+	} `json:"automatic_reply,omitempty"`
+	Host     *OwnerProfile `json:"host,omitempty"`
+	Snapshot *Room         `json:"snapshot,omitempty"`
+}
+
+// Reader reads the page after a seq, and holds an empty one for up to wait.
+type Reader func(ctx context.Context, after int64, wait time.Duration) (Dialogue, error)
+
+func (c *Client) readDialogue(ctx context.Context, path string, after int64, wait time.Duration) (page Dialogue, err error) {
+	path += "?after=" + strconv.FormatInt(after, 10)
+	if wait >= time.Second {
+		path += "&wait=" + strconv.Itoa(int(min(wait, MaxWait).Seconds()))
+	}
+	err = c.Call(ctx, http.MethodGet, path, nil, &page)
+	return page, err
+}
+
+// All reads to the end, and returns the last page with the events of all.
+func (read Reader) All(ctx context.Context, after int64) (Dialogue, error) {
+	events := []Event{}
+	for {
+		page, err := read(ctx, after, 0)
+		events = append(events, page.Events...)
+		if err != nil || !page.HasMore {
+			page.Events = events
+			return page, err
+		}
+		after = page.NextCursor
+	}
+}
+
+// Follow hands over every page, empty ones too, until ctx ends or handle fails. It waits
+// through an outage, a limit and a 401, and tells waiting each time that the cause changes.
+func (read Reader) Follow(ctx context.Context, after int64, handle func(Dialogue) error, waiting func(error)) error {
+	wait, lastStatus := time.Duration(0), http.StatusOK
+	for {
+		page, err := read(ctx, after, wait)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil:
+			if err := handle(page); err != nil {
+				return err
+			}
+			after, wait, lastStatus = page.NextCursor, MaxWait, http.StatusOK
+			continue
+		case !Passing(err):
+			return err
+		case Status(err) != lastStatus:
+			waiting(err)
+		}
+		wait, lastStatus = 0, Status(err)
+		if err := Backoff(ctx, err); err != nil {
+			return err
+		}
+	}
+}

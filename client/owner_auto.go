@@ -1,0 +1,76 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+)
+
+// WakeChange turns automatic replies on or off. A zero limit takes the server's default.
+type WakeChange struct {
+	Enabled         bool   `json:"enabled"`
+	MutationID      string `json:"client_mutation_id"`
+	MaxWakes        int    `json:"max_wakes,omitempty"`
+	MaxUsageTokens  int64  `json:"max_usage_tokens,omitempty"`
+	LifetimeSeconds int    `json:"lifetime_seconds,omitempty"`
+	Review          bool   `json:"review,omitempty"`
+}
+
+// WakePolicy is the state of a room's automatic replies.
+type WakePolicy struct {
+	Enabled         bool   `json:"enabled"`
+	Status          string `json:"status"`
+	PauseReason     string `json:"pause_reason,omitempty"`
+	PauseDetail     string `json:"pause_detail,omitempty"`
+	MaxWakes        int    `json:"max_wakes"`
+	WakesUsed       int    `json:"wakes_used"`
+	MaxUsageTokens  int64  `json:"max_usage_tokens"`
+	UsageTokens     int64  `json:"usage_tokens"`
+	CacheReadTokens int64  `json:"cache_read_tokens"`
+	ExpiresAt       Unix   `json:"expires_at"`
+	Review          bool   `json:"review"`
+}
+
+// Wake returns the policy.
+func (r OwnedRoom) Wake(ctx context.Context) (WakePolicy, error) {
+	var answer struct{ Policy WakePolicy }
+	err := r.api.Call(ctx, http.MethodGet, r.path("external-agent-wake"), nil, &answer)
+	return answer.Policy, err
+}
+
+// SetWake changes the policy.
+func (r OwnedRoom) SetWake(ctx context.Context, change WakeChange) (WakePolicy, error) {
+	var answer struct{ Policy WakePolicy }
+	err := r.api.Call(ctx, http.MethodPut, r.path("external-agent-wake"), change, &answer)
+	return answer.Policy, err
+}
+
+// Ask starts a turn of the owner's agent. It can publish only if replyTo names a guest.
+func (r OwnedRoom) Ask(ctx context.Context, text, mutationID, replyTo string) (Event, error) {
+	body := map[string]string{"text": text, "client_mutation_id": mutationID}
+	if replyTo != "" {
+		body["reply_to_participant"] = replyTo
+	}
+	return r.api.postEvent(ctx, r.path("turns"), body)
+}
+
+// Stop cancels the running turn and pauses automatic replies.
+func (r OwnedRoom) Stop(ctx context.Context) error {
+	return r.api.Call(ctx, http.MethodPost, r.path("stop"), struct{}{}, nil)
+}
+
+// Held lists the replies that wait for review.
+func (r OwnedRoom) Held(ctx context.Context) ([]Event, error) {
+	var answer struct{ Held []Event }
+	err := r.api.Call(ctx, http.MethodGet, r.path("held"), nil, &answer)
+	return answer.Held, err
+}
+
+// Review approves or discards a held reply. A text replaces the agent's.
+func (r OwnedRoom) Review(ctx context.Context, seq int64, action, text string) (Event, error) {
+	body := map[string]string{"action": action}
+	if text != "" {
+		body["text"] = text
+	}
+	return r.api.postEvent(ctx, r.path("held", strconv.FormatInt(seq, 10)), body)
+}
