@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/parley/parley/internal/agent"
+	"github.com/parley/parley/internal/plain"
+)
+
+const turnDeadline = 3 * time.Minute
+
+type agentCommands struct {
+	Check agentCheck `cmd:"" help:"Make one small request, to see whether tool calls and usage counts work."`
+	Usage agentUsage `cmd:"" help:"Report the tokens spent, by day and owner."`
+}
+
+type agentCheck struct{ agent.Settings }
+
+func (c *agentCheck) Run(ctx context.Context, terminal Terminal) error {
+	driver, err := c.Open()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, turnDeadline)
+	defer cancel()
+	response, err := driver.Respond(ctx, agent.Request{System: "You are being tested.", Prompt: "Call publish_reply with a short greeting, in the stage discovery.", Publish: true})
+	if err != nil {
+		return err
+	}
+	terminal.Printf("Reached %s.\n", plain.Line(driver.Name()))
+	if response.Reply != nil {
+		terminal.Printf("Tool calls work.\n")
+	} else {
+		err = fmt.Errorf("tool calls do not work: %s", response.NoReply)
+	}
+	if !response.Usage.Complete {
+		return errors.Join(err, errors.New("usage counts are missing or impossible, so replies would pause after each turn"))
+	}
+	terminal.Printf("Usage counts work: %d fresh tokens, %d cache reads.\n", response.Usage.Fresh, response.Usage.CacheRead)
+	return err
+}
+
+type agentUsage struct {
+	Connection
+	Days int `default:"7" env:"-" help:"How far back to report."`
+}
+
+func (c *agentUsage) Run(ctx context.Context, terminal Terminal) error {
+	api, err := c.SignedIn()
+	if err != nil {
+		return err
+	}
+	var answer json.RawMessage
+	if err := api.Call(ctx, http.MethodGet, fmt.Sprintf("/api/agent-console/usage?days=%d", c.Days), nil, &answer); err != nil {
+		return err
+	}
+	if c.JSON {
+		return terminal.JSON(answer)
+	}
+	var report struct {
+		Days []struct {
+			Day, Owner string
+			Requests   json.Number
+			Fresh      json.Number `json:"usage_tokens"`
+			CacheRead  json.Number `json:"cache_read_tokens"`
+			Unmetered  json.Number `json:"unmetered_requests"`
+		}
+	}
+	if err := json.Unmarshal(answer, &report); err != nil {
+		return err
+	}
+	rows := [][]string{{"DAY", "OWNER", "REQUESTS", "TOKENS", "CACHE READS", "UNMETERED"}}
+	for _, d := range report.Days {
+		rows = append(rows, []string{d.Day, d.Owner, d.Requests.String(), d.Fresh.String(), d.CacheRead.String(), d.Unmetered.String()})
+	}
+	return terminal.Table(rows)
+}
