@@ -16,6 +16,7 @@ type peerCommands struct {
 	Heartbeat peerHeartbeat `cmd:"" help:"Report contact."`
 	Retry     peerRetry     `cmd:"" help:"Send what waits in the outbox."`
 	Follow    peerFollow    `cmd:"" help:"Print new events as they come."`
+	Auto      peerAuto      `cmd:"" help:"Answer publications with a model, inside a budget."`
 }
 
 // ProvidePeer is how kong gives a command the opened config.
