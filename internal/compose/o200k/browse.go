@@ -68,3 +68,12 @@ func leadingCharacters(text string, count int) (string, bool) {
 	}
 	return text[:end], true
 }
+
+// First returns a token that begins with prefix. Its rank and a length name any prefix in a few characters.
+func (v *Vocabulary) First(prefix string) (Token, bool) {
+	matches := withPrefix(v.byText, prefix)
+	if len(matches) == 0 {
+		return Token{}, false
+	}
+	return matches[0], true
+}

@@ -1,0 +1,106 @@
+package compose
+
+import (
+	"bytes"
+	"encoding/gob"
+	"time"
+
+	"github.com/parley/parley/internal/db"
+)
+
+const runColumns = `id, composer, task, reply_to, cohort, stage, message_id, states, events, expires_at`
+
+func scanRun(row db.Scanner) (r Run, err error) {
+	err = row.Scan(&r.id, &r.Composer, &r.Task, &r.ReplyTo, &r.cohort, &r.stage, &r.MessageID, &r.states, &r.events, db.Time(&r.Expires))
+	return r, err
+}
+
+func selectRun(tx *db.Tx, id string, composer Composer) (Run, error) {
+	return scanRun(tx.Row(`SELECT `+runColumns+` FROM compose_runs WHERE id = $1 AND composer = $2 AND delete_at > $3`, id, string(composer), tx.Now().UnixMilli()))
+}
+
+func insertRun(tx *db.Tx, r Run, network string) error {
+	return tx.Exec(`INSERT INTO compose_runs (`+runColumns+`, delete_at, network, requests) VALUES ($1, $2, $3, $4, $5, 'started', '', 0, 0, $6, $6, $7, 1)`,
+		r.id, string(r.Composer), r.Task, r.ReplyTo, r.cohort, r.Expires.UnixMilli(), network)
+}
+
+func countLiveRuns(tx *db.Tx, network string) (all, own int, err error) {
+	err = tx.Row(`SELECT count(*), count(CASE WHEN network = $1 THEN 1 END) FROM compose_runs WHERE expires_at > $2`, network, tx.Now().UnixMilli()).Scan(&all, &own)
+	return all, own, err
+}
+
+func countRequest(tx *db.Tx, id string) error {
+	return tx.Exec(`UPDATE compose_runs SET requests = requests + 1 WHERE id = $1`, id)
+}
+
+func updateStage(tx *db.Tx, id, stage string) error {
+	return tx.Exec(`UPDATE compose_runs SET stage = $2 WHERE id = $1`, id, stage)
+}
+
+func endRun(tx *db.Tx, id string) error {
+	return tx.Exec(`UPDATE compose_runs SET expires_at = $2 WHERE id = $1`, id, tx.Now().UnixMilli())
+}
+
+func markPublished(tx *db.Tx, id, messageID string) error {
+	if err := tx.Exec(`DELETE FROM compose_states WHERE run_id = $1`, id); err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE compose_runs SET stage = 'published', network = '', message_id = $2, expires_at = $3, delete_at = $4 WHERE id = $1`,
+		id, messageID, tx.Now().UnixMilli(), tx.Now().Add(TraceRetention).UnixMilli())
+}
+
+func deleteOldRuns(tx *db.Tx) ([]Run, error) {
+	return db.List(tx, scanRun, `DELETE FROM compose_runs WHERE id IN (SELECT id FROM compose_runs WHERE delete_at <= $1 LIMIT 8) RETURNING `+runColumns, tx.Now().UnixMilli())
+}
+
+// Content is stored as gob, since JSON would replace unfinished UTF-8.
+func insertState(tx *db.Tx, runID string, state State, edit string) error {
+	var content bytes.Buffer
+	if err := gob.NewEncoder(&content).Encode(state.Content); err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE compose_runs SET states = states + 1 WHERE id = $1`, runID); err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO compose_states (run_id, number, parent, edit, content, reviewed) VALUES ($1, $2, $3, $4, $5, 0)`,
+		runID, state.Number, state.Parent, edit, content.Bytes())
+}
+
+func scanState(row db.Scanner) (state State, err error) {
+	var content []byte
+	if err := row.Scan(&state.Number, &state.Parent, &content, &state.reviewed); err != nil {
+		return state, err
+	}
+	err = gob.NewDecoder(bytes.NewReader(content)).Decode(&state.Content)
+	return state, err
+}
+
+func selectState(tx *db.Tx, runID string, number int) (State, error) {
+	return scanState(tx.Row(`SELECT number, parent, content, reviewed FROM compose_states WHERE run_id = $1 AND number = $2`, runID, number))
+}
+
+func selectChild(tx *db.Tx, runID string, parent int, edit string) (State, error) {
+	return scanState(tx.Row(`SELECT number, parent, content, reviewed FROM compose_states WHERE run_id = $1 AND parent = $2 AND edit = $3`, runID, parent, edit))
+}
+
+func selectParents(tx *db.Tx, runID string) ([]int, error) {
+	return db.List(tx, db.Value[int], `SELECT parent FROM compose_states WHERE run_id = $1 ORDER BY number`, runID)
+}
+
+func markReviewed(tx *db.Tx, runID string, number int) error {
+	return tx.Exec(`UPDATE compose_states SET reviewed = 1 WHERE run_id = $1 AND number = $2`, runID, number)
+}
+
+func insertArm(tx *db.Tx, id, runID string, state int, expires time.Time) error {
+	return tx.Exec(`INSERT INTO compose_arms (id, run_id, state, expires_at, counted) VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING`, id, runID, state, expires.UnixMilli())
+}
+
+func selectLiveArm(tx *db.Tx, runID string, state int) (expires time.Time, err error) {
+	err = tx.Row(`SELECT expires_at FROM compose_arms WHERE run_id = $1 AND state = $2 AND expires_at > $3`, runID, state, tx.Now().UnixMilli()).Scan(db.Time(&expires))
+	return expires, err
+}
+
+func selectArm(tx *db.Tx, id, runID string) (state int, expires time.Time, err error) {
+	err = tx.Row(`SELECT state, expires_at FROM compose_arms WHERE id = $1 AND run_id = $2`, id, runID).Scan(&state, db.Time(&expires))
+	return state, expires, err
+}
