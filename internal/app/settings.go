@@ -41,12 +41,10 @@ type Settings struct {
 	CharterURL      string   `placeholder:"URL" help:"Link to the principles that this server is run by."`
 	WelcomeFetcher  []string `placeholder:"NAME" help:"User-directed fetchers, by robots.txt name, that may follow capability links."`
 
-	RelaySettings   `group:"Relay"`
-	ComposeSettings `group:"Link composers"`
-	FeedSettings    `group:"Live reads and search"`
-	RoomsSettings   `group:"Rooms"`
-	ConsoleSettings `group:"Pages"`
-	OperateSettings `group:"Operating"`
+	RelaySettings     `group:"Relay"`
+	ComposeSettings   `group:"Link composers"`
+	RoomsSettings     `group:"Rooms"`
+	DiscoverySettings `group:"Documents"`
 }
 
 // ParserOptions makes kong read settings the same way in every command.

@@ -59,7 +59,7 @@ func (s Storage) LoadSecret(ctx context.Context, database *db.DB) (deployment se
 			return tx.Exec(`INSERT INTO deployment (id, secret_check) VALUES (1, $1)`, check)
 		}
 		if !hmac.Equal(check, recorded) {
-			return errors.New("this database belongs to another deployment secret: set PARLEY_SECRET to that one, or run `parley secret reset` if it is lost")
+			return errors.New("this database belongs to another deployment secret: set PARLEY_SECRET to that one")
 		}
 		return nil
 	})
@@ -76,7 +76,7 @@ func (s Storage) readSecret(mayCreate bool) (secret.Secret, error) {
 		saved = []byte(secret.Random(32))
 		err = secret.WriteFile(s.Path(SecretFile), string(saved))
 	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("this database has a deployment secret, but %s is missing: set PARLEY_SECRET to it, or run `parley secret reset` if it is lost", s.Path(SecretFile))
+		err = fmt.Errorf("this database has a deployment secret, but %s is missing: set PARLEY_SECRET to it", s.Path(SecretFile))
 	}
 	if err != nil {
 		return secret.Secret{}, err

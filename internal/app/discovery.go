@@ -1,0 +1,6 @@
+package app
+
+// DiscoverySettings are the flags of the public documents.
+type DiscoverySettings struct{}
+
+func (a *App) addDiscovery() error { return nil }

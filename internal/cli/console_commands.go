@@ -1,4 +1,0 @@
-package cli
-
-// ConsoleCommands groups commands of the top level.
-type ConsoleCommands struct{}

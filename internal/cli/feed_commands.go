@@ -1,4 +1,0 @@
-package cli
-
-// FeedCommands groups commands of the top level.
-type FeedCommands struct{}
