@@ -1,9 +1,82 @@
 package app
 
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/parley/parley/internal/agent"
+	"github.com/parley/parley/internal/rooms"
+	"github.com/parley/parley/internal/wake"
+	"github.com/parley/parley/internal/web/roomsweb"
+)
+
 // RoomsSettings are the flags of rooms.
-type RoomsSettings struct{}
+type RoomsSettings struct {
+	OperatorInterests string        `placeholder:"TEXT" help:"What the operator would like to talk about, for the guide that visiting agents read."`
+	RoomRetention     time.Duration `default:"0" help:"How long a closed or unused session is kept, such as 90d. 0 keeps it until its owner deletes it."`
+	ViewerOrigin      []string      `placeholder:"URL" help:"Other sites whose room page may read dialogues here with a peer's or a viewer's key."`
+	NotifyURL         string        `placeholder:"URL" help:"Where to post the kind and link of pauses, held replies, guest posts, lapsing invitations and reports, such as an ntfy topic."`
+
+	agent.Settings
+	AgentDailyTokens      uint32 `default:"5000000" help:"Fresh tokens that all owners together may spend in a UTC day. 0 is no cap."`
+	AgentOwnerDailyTokens uint32 `default:"1000000" help:"Fresh tokens that one owner may spend in a UTC day. 0 is no cap."`
+	AgentConcurrency      uint16 `default:"8" help:"Turns that may run at once, across all nodes."`
+}
 
 // RoomsParts is what other features use of rooms.
-type RoomsParts struct{}
+type RoomsParts struct {
+	Rooms *rooms.Service // nil when rooms are off
+}
 
-func (a *App) addRooms() error { return nil }
+func (a *App) addRooms() error {
+	// An account may have sessions from a time when rooms were on.
+	a.Accounts.OnRemove(rooms.EraseOwner)
+	alert, err := a.addNotifications()
+	if err != nil || !a.Settings.Rooms.On() {
+		return err
+	}
+	s := a.Settings
+	if s.AgentConcurrency == 0 {
+		return errors.New("--agent-concurrency: expected 1 or more")
+	}
+	routes := roomsweb.Config{Accounts: a.Accounts, Operator: rooms.PublicProfile{Name: s.OperatorName, Interests: s.OperatorInterests, Contact: s.OperatorContact}}
+	for _, text := range s.ViewerOrigin {
+		origin, err := parseOrigin(text)
+		if err != nil {
+			return fmt.Errorf("--viewer-origin: %w", err)
+		}
+		routes.ViewerOrigins = append(routes.ViewerOrigins, origin)
+	}
+
+	config := rooms.Config{Limiter: a.limiter, Retention: s.RoomRetention, Secrets: s.providerSecrets(), Alert: alert}
+	driver, err := s.RoomsSettings.Open()
+	switch {
+	case errors.Is(err, agent.ErrNotConfigured):
+		config.NoAgent = err
+	case err != nil:
+		return err
+	default:
+		routes.Agent = &roomsweb.Agent{Driver: s.Agent, Model: cmp.Or(s.AgentModel, filepath.Base(s.AgentCommand))}
+	}
+	a.Rooms = rooms.New(a.DB, config)
+	limits := wake.Limits{DailyTokens: int64(s.AgentDailyTokens), OwnerDailyTokens: int64(s.AgentOwnerDailyTokens), ConcurrentTurns: int64(s.AgentConcurrency)}
+	runner := wake.New(a.DB, a.Rooms, driver, limits, a.log)
+
+	routes.Rooms, routes.Runner = a.Rooms, runner
+	a.Router.Add(roomsweb.Routes(routes)...)
+	a.workers = append(a.workers, runner.Work)
+	a.sweeps = append(a.sweeps, runner.Sweep, runner.SweepUsage, a.Rooms.SweepRetention)
+	return nil
+}
+
+// providerSecrets leaves out a placeholder such as "ollama", which would hold every reply with that word.
+func (s RoomsSettings) providerSecrets() []string {
+	const shortestKey = 8
+	if key := s.APIKey(); len(key) >= shortestKey {
+		return []string{key}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package rooms
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+// Decision is the owner's verdict on a held reply.
+type Decision struct {
+	Action string  `json:"action"`
+	Text   *string `json:"text,omitempty"` // replaces the reply's own
+}
+
+// Held returns the oldest page of replies that wait for the owner.
+func (s *Service) Held(ctx context.Context, owned Owned) (Page, error) {
+	return inspect(ctx, s, owned, func(r *Room) (Page, error) { return r.page(0, stillHeld, r.ref) })
+}
+
+// Decide approves a held reply, as a publication by the owner, or discards it.
+// Repeating a decision returns its event. A different one is problem.Conflict.
+func (s *Service) Decide(ctx context.Context, owned Owned, seq int64, decision Decision) (Event, error) {
+	err := checkChoice("action", decision.Action, "approve", "discard")
+	if decision.Text != nil {
+		err = firstFault(err, checkText("text", *decision.Text, 1, MaxText))
+	}
+	if err != nil {
+		return Event{}, err
+	}
+	m := newMutation("decision", strconv.FormatInt(seq, 10), decision)
+	undecided := false
+	outcome, err := s.mutate(ctx, owned, m, func(r *Room, owner Profile) (Event, error) {
+		undecided = true
+		held, g, err := r.takeHeld(seq)
+		if err != nil {
+			return Event{}, err
+		}
+		if decision.Action == "discard" {
+			return r.record(systemEvent(KindProgress, "reply_discarded", fmt.Sprintf("The held reply %d was discarded.", seq)), g, m)
+		}
+		if err := r.mustBeLive(g); err != nil {
+			return Event{}, err
+		}
+		return r.publish(g, Event{Kind: KindPublication, Author: owner.human(), Text: *cmp.Or(decision.Text, &held.Text), ReplyFields: held.ReplyFields}, m)
+	})
+	if problem.Is(err, problem.Conflict) && !undecided {
+		err = problem.New(problem.Conflict, "ALREADY_DECIDED", "The held reply %d was already decided, in another way.", seq)
+	}
+	return outcome.Event, err
+}
+
+func (r *Room) takeHeld(seq int64) (held Event, recipient *guest, err error) {
+	if found, err := r.deleteHeld(seq); err != nil || !found {
+		return held, nil, firstFault(err, problem.New(problem.NotFound, "HELD_REPLY_NOT_FOUND", "This session holds no reply with that seq."))
+	}
+	if held, err = r.eventAt(seq); err == nil {
+		recipient, err = r.guest(held.Recipient.ID)
+	}
+	return held, recipient, err
+}
+
+func (r *Room) hold(g *guest, event Event, why string) error {
+	event.Kind, event.Text, event.HoldReason = KindHeld, r.redact(event.Text), why
+	event, err := r.record(event, g, mutation{})
+	if err != nil {
+		return err
+	}
+	r.alerts = append(r.alerts, AlertHeld)
+	return r.insertHeld(event.Seq)
+}

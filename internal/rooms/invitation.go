@@ -1,0 +1,200 @@
+package rooms
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/problem"
+	"github.com/parley/parley/internal/secret"
+)
+
+const (
+	maxParticipants = 100
+	lapseWarning    = time.Hour // or half the lifetime of a short invitation
+)
+
+// Enrollment is what a guest or a viewer sends the owner, with the lifetime that the owner gives it.
+type Enrollment struct {
+	ID              string `json:"id"`
+	Name            string `json:"name"`
+	TokenSHA256     string `json:"token_sha256"`
+	LifetimeSeconds *int64 `json:"lifetime_seconds,omitempty"`
+}
+
+// Invitation enrolls a guest.
+type Invitation struct {
+	Enrollment
+	AccessMode AccessMode `json:"access_mode,omitempty"`
+}
+
+// Renewal gives an invitation a new lifetime, counted from now.
+type Renewal struct {
+	LifetimeSeconds   *int64 `json:"lifetime_seconds,omitempty"`
+	ResetMessageCount bool   `json:"reset_message_count,omitempty"`
+}
+
+func (e Enrollment) check() (keyHash []byte, life time.Duration, err error) {
+	keyHash, badFingerprint := fingerprint(e.TokenSHA256)
+	life, badLifetime := lifetime(e.LifetimeSeconds)
+	return keyHash, life, firstFault(checkID("id", e.ID, 1, maxID), checkLine("name", e.Name, 1, maxName), badFingerprint, badLifetime)
+}
+
+func fingerprint(digits string) ([]byte, error) {
+	keyHash, err := hex.DecodeString(digits)
+	if err != nil || len(keyHash) != sha256.Size {
+		return nil, invalid("token_sha256 must be the key's SHA-256 in 64 hex digits, never the key itself.")
+	}
+	if bytes.Equal(keyHash, secret.Hash("")) {
+		return nil, invalid("token_sha256 is the SHA-256 of an empty key.")
+	}
+	return keyHash, nil
+}
+
+func (r *Room) claimFingerprint(keyHash []byte) error {
+	fresh, err := insertFingerprint(r.tx, keyHash)
+	if err == nil && !fresh {
+		return problem.New(problem.Conflict, "FINGERPRINT_USED", "This token_sha256 was enrolled before, and a fingerprint enrolls once.").
+			Next("Ask for the fingerprint of a new key.")
+	}
+	return err
+}
+
+// Invite enrolls a guest by its fingerprint. A used id or fingerprint, a second
+// access mode, and a second live guest of an automatic session are problem.Conflict.
+func (s *Service) Invite(ctx context.Context, owned Owned, invitation Invitation) (invited Participant, err error) {
+	mode := cmp.Or(invitation.AccessMode, Relationship)
+	keyHash, life, err := invitation.check()
+	if err := firstFault(err, checkChoice("access_mode", mode, Relationship, Conversation)); err != nil {
+		return invited, err
+	}
+	err = s.change(ctx, owned, func(r *Room) error {
+		if err := r.admit(invitation.ID, mode); err != nil {
+			return err
+		}
+		if err := r.claimFingerprint(keyHash); err != nil {
+			return err
+		}
+		g := &guest{id: invitation.ID, name: invitation.Name}
+		r.mode = mode
+		r.extend(g, life)
+		if err := r.insertGuest(g, keyHash); err != nil {
+			return err
+		}
+		if err := r.bindPolicy(g); err != nil {
+			return err
+		}
+		invited = r.participant(g)
+		return r.log(systemEvent(KindProgress, "invited", fmt.Sprintf("%s was invited for %s.", g.name, plain.Duration(life))), g)
+	})
+	return invited, err
+}
+
+func (r *Room) admit(id string, mode AccessMode) error {
+	guests, err := r.guests()
+	switch {
+	case err != nil || r.closed:
+		return firstFault(err, r.mustBeOpen())
+	case r.mode != "" && r.mode != mode:
+		return problem.New(problem.Conflict, "ACCESS_MODE_MIXED", "This session has %s guests, and access modes are never mixed.", r.mode).
+			Next("Invite this guest to another session.")
+	case slices.ContainsFunc(guests, func(g *guest) bool { return g.id == id }):
+		return problem.New(problem.Conflict, "PARTICIPANT_EXISTS", "This session already has a participant with the id %s.", id).
+			Next("Renew that invitation or rotate its key, or enroll another id.")
+	case len(guests) >= maxParticipants:
+		return problem.New(problem.Conflict, "PARTICIPANT_LIMIT", "The limit of %d participants in one session is reached.", maxParticipants).
+			Next("Invite this guest to another session.")
+	}
+	return nil
+}
+
+func (r *Room) extend(g *guest, life time.Duration) {
+	g.expiresAt = r.tx.Now().Add(life)
+	g.lapsingAt = g.expiresAt.Add(-min(lapseWarning, life/2))
+	r.keepUntil(g.expiresAt)
+}
+
+// Renew extends a live or expired invitation. It resumes no automatic replies and extends no viewer.
+func (s *Service) Renew(ctx context.Context, owned Owned, participantID string, renewal Renewal) (Participant, error) {
+	life, err := lifetime(renewal.LifetimeSeconds)
+	if err != nil {
+		return Participant{}, err
+	}
+	return s.changeGuest(ctx, owned, participantID, func(r *Room, g *guest) error {
+		r.extend(g, life)
+		if renewal.ResetMessageCount {
+			g.messagesUsed = 0
+		}
+		if err := firstFault(r.mustBeLive(g), r.bindPolicy(g)); err != nil {
+			return err
+		}
+		if err := r.saveInvitation(g); err != nil {
+			return err
+		}
+		if err := r.shortenViewers(g); err != nil {
+			return err
+		}
+		return r.log(systemEvent(KindProgress, "renewed", fmt.Sprintf("The invitation of %s was renewed for %s.", g.name, plain.Duration(life))), g)
+	})
+}
+
+// Rotate replaces a guest's key. The old one stops working at once.
+func (s *Service) Rotate(ctx context.Context, owned Owned, participantID, tokenSHA256 string) (Participant, error) {
+	keyHash, err := fingerprint(tokenSHA256)
+	if err != nil {
+		return Participant{}, err
+	}
+	return s.changeGuest(ctx, owned, participantID, func(r *Room, g *guest) error {
+		if r.closed || g.revoked {
+			return r.mustBeLive(g)
+		}
+		if err := r.claimFingerprint(keyHash); err != nil {
+			return err
+		}
+		if err := r.saveKey(g, keyHash); err != nil {
+			return err
+		}
+		return r.log(systemEvent(KindProgress, "rotated", "The key of "+g.name+" was replaced."), g)
+	})
+}
+
+// Revoke ends an invitation for good, with its viewers, waits and turns.
+func (s *Service) Revoke(ctx context.Context, owned Owned, participantID string) (Participant, error) {
+	return s.changeGuest(ctx, owned, participantID, func(r *Room, g *guest) error {
+		if g.revoked {
+			return nil
+		}
+		g.revoked = true
+		why := "The invitation of " + g.name + " was revoked."
+		if err := r.saveInvitation(g); err != nil {
+			return err
+		}
+		if err := r.log(systemEvent(KindProgress, "revoked", why), g); err != nil {
+			return err
+		}
+		if r.policy.guest == g.ref {
+			if err := r.Pause(InvitationEnded, why); err != nil {
+				return err
+			}
+		}
+		return r.cancelTurns(why, func(t Turn) bool { return t.guest == g.ref })
+	})
+}
+
+func (s *Service) changeGuest(ctx context.Context, owned Owned, participantID string, fn func(*Room, *guest) error) (changed Participant, err error) {
+	err = s.change(ctx, owned, func(r *Room) error {
+		g, err := r.guest(participantID)
+		if err == nil {
+			err = fn(r, g)
+			changed = r.participant(g)
+		}
+		return err
+	})
+	return changed, err
+}

@@ -1,0 +1,156 @@
+package rooms
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/problem"
+)
+
+// AccessMode is how much of a session its guests see.
+type AccessMode string
+
+// A relationship guest sees its own dialogue. A conversation peer sees the shared transcript.
+const (
+	Relationship AccessMode = "relationship"
+	Conversation AccessMode = "conversation"
+)
+
+// SilenceLimit is how long a working guest may go without contact before it shows as disconnected.
+const SilenceLimit = 90 * time.Second
+
+// Participant is an invited guest.
+type Participant struct {
+	ID            string     `json:"id"`
+	Name          string     `json:"name"`
+	AccessMode    AccessMode `json:"access_mode"`
+	ExpiresAt     int64      `json:"expires_at"`
+	SecondsLeft   int        `json:"seconds_left"`
+	Lapsing       bool       `json:"lapsing"`
+	Revoked       bool       `json:"revoked"`
+	LastContactAt *int64     `json:"last_contact_at"`
+	State         string     `json:"state"`
+	Presence      string     `json:"presence"`
+	MessagesUsed  int64      `json:"messages_used"`
+	WaitingPosts  int64      `json:"waiting_posts"` // answers since the last one that was replied to
+}
+
+// Dialogue is a page of one guest's exchange, as its owner reads it.
+type Dialogue struct {
+	Page
+	Participant Participant `json:"participant"`
+	Viewers     []Named     `json:"viewers"`
+}
+
+// guest is a participant as it is stored.
+type guest struct {
+	ref                    int64
+	id, name, state        string
+	expiresAt, lapsingAt   time.Time
+	lastContactAt, workEnd time.Time
+	revoked                bool
+	messagesUsed           int64
+	waitingPosts           int64
+	lastAnswer             int64
+}
+
+func (g *guest) named() Named { return Named{ID: g.id, Name: g.name} }
+
+func (r *Room) live(g *guest) bool { return !r.closed && !g.revoked && r.tx.Now().Before(g.expiresAt) }
+
+func (r *Room) mustBeLive(g *guest) error {
+	if err := r.mustBeOpen(); err != nil || r.live(g) {
+		return err
+	}
+	if g.revoked {
+		return problem.New(problem.Conflict, "INVITATION_REVOKED", "The invitation of %s was revoked, and that is final.", g.id).
+			Next("Enroll the guest again, with a new id and key.")
+	}
+	return problem.New(problem.Conflict, "INVITATION_EXPIRED", "The invitation of %s has expired.", g.id).Next("Renew it first.")
+}
+
+func (r *Room) presence(g *guest) string {
+	switch now := r.tx.Now(); {
+	case !r.live(g):
+		return "ended"
+	case g.lastContactAt.IsZero():
+		return "never_seen"
+	case g.state == working && !now.Before(g.workEnd):
+		return "outcome_unknown"
+	case g.state == working && now.Sub(g.lastContactAt) >= SilenceLimit:
+		return "disconnected"
+	default:
+		return "connected"
+	}
+}
+
+func (r *Room) participant(g *guest) Participant {
+	p := Participant{
+		ID: g.id, Name: g.name, AccessMode: r.mode, ExpiresAt: g.expiresAt.Unix(), Revoked: g.revoked,
+		LastContactAt: optionalTime(g.lastContactAt), State: g.state, Presence: r.presence(g),
+		MessagesUsed: g.messagesUsed, WaitingPosts: g.waitingPosts,
+	}
+	if now := r.tx.Now(); r.live(g) {
+		p.SecondsLeft, p.Lapsing = plain.Seconds(g.expiresAt.Sub(now)), !now.Before(g.lapsingAt)
+	}
+	return p
+}
+
+func (r *Room) participants() ([]Participant, error) {
+	guests, err := r.guests()
+	all := make([]Participant, len(guests))
+	for i, g := range guests {
+		all[i] = r.participant(g)
+	}
+	return all, err
+}
+
+// guest returns a participant, whether or not its invitation has ended.
+func (r *Room) guest(id string) (*guest, error) {
+	if checkID("id", id, 1, maxID) == nil {
+		if g, err := r.guestByID(id); !db.Missing(err) {
+			return g, err
+		}
+	}
+	return nil, problem.New(problem.NotFound, "PARTICIPANT_NOT_FOUND", "This session has no participant %.70q.", id)
+}
+
+// Participants lists everyone who was ever invited to a session.
+func (s *Service) Participants(ctx context.Context, owned Owned) ([]Participant, error) {
+	return inspect(ctx, s, owned, (*Room).participants)
+}
+
+// Dialogue reads one guest's exchange. The id may be empty in a session of one guest.
+func (s *Service) Dialogue(ctx context.Context, owned Owned, participantID string, cursor Cursor) (Dialogue, error) {
+	return awaitOwned(ctx, s, owned, cursor.Wait, func(r *Room) (dialogue Dialogue, err error) {
+		if participantID == "" {
+			if participantID, err = r.onlyGuest(); err != nil {
+				return dialogue, err
+			}
+		}
+		g, err := r.guest(participantID)
+		if err != nil {
+			return dialogue, err
+		}
+		dialogue.Participant = r.participant(g)
+		if dialogue.Page, err = r.page(cursor.After, oneDialogue, g.ref); err == nil {
+			dialogue.Viewers, err = r.viewerNames(g)
+		}
+		return dialogue, err
+	})
+}
+
+func (r *Room) onlyGuest() (string, error) {
+	switch guests, err := r.guests(); {
+	case err != nil:
+		return "", err
+	case len(guests) == 0:
+		return "", problem.New(problem.NotFound, "PARTICIPANT_NOT_FOUND", "Nobody has been invited to this session yet.")
+	case len(guests) > 1:
+		return "", invalid("participant_id is needed, since this session has %d participants.", len(guests))
+	default:
+		return guests[0].id, nil
+	}
+}

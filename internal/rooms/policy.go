@@ -1,0 +1,248 @@
+package rooms
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/problem"
+)
+
+// WakeStatus says whether a guest's post wakes the owner's agent.
+type WakeStatus string
+
+// Replies are off until the owner first enables them.
+const (
+	WakeOff    WakeStatus = "off"
+	WakeActive WakeStatus = "active"
+	WakePaused WakeStatus = "paused"
+)
+
+// PauseReason says why automatic replies paused.
+type PauseReason string
+
+// The causes of a pause.
+const (
+	PausedByOwner   PauseReason = "owner"
+	Failed          PauseReason = "failed"
+	NoPublication   PauseReason = "no_publication"
+	Deadline        PauseReason = "deadline"
+	InvitationEnded PauseReason = "invitation_ended"
+	Declined        PauseReason = "declined"
+	WakeAllowance   PauseReason = "wake_allowance"
+	UsageAllowance  PauseReason = "usage_allowance"
+	UsageIncomplete PauseReason = "usage_incomplete"
+	WindowEnded     PauseReason = "window_ended"
+	OperatorLimit   PauseReason = "operator_limit"
+)
+
+// The allowance that an owner gets without asking for another.
+const (
+	DefaultWakes  = 6
+	DefaultTokens = 150_000
+)
+
+const minPolicyMutationID = 16
+
+// Policy is a session's allowance for automatic replies, and how much of it is spent.
+type Policy struct {
+	Enabled         bool         `json:"enabled"`
+	Status          WakeStatus   `json:"status"`
+	PauseReason     *PauseReason `json:"pause_reason"`
+	PauseDetail     *string      `json:"pause_detail"`
+	MaxWakes        int64        `json:"max_wakes"`
+	WakesUsed       int64        `json:"wakes_used"`
+	MaxUsageTokens  int64        `json:"max_usage_tokens"`
+	UsageTokens     int64        `json:"usage_tokens"`
+	CacheReadTokens int64        `json:"cache_read_tokens"`
+	ExpiresAt       *int64       `json:"expires_at"`
+	Review          bool         `json:"review"`
+}
+
+// PolicyChange starts a new allowance, or pauses.
+type PolicyChange struct {
+	Enabled         *bool  `json:"enabled"`
+	MutationID      string `json:"client_mutation_id"`
+	MaxWakes        *int64 `json:"max_wakes,omitempty"`
+	MaxUsageTokens  *int64 `json:"max_usage_tokens,omitempty"`
+	LifetimeSeconds *int64 `json:"lifetime_seconds,omitempty"`
+	Review          bool   `json:"review,omitempty"`
+}
+
+// policy is a Policy as it is stored.
+type policy struct {
+	status              WakeStatus
+	reason              PauseReason
+	detail              string
+	maxWakes, wakesUsed int64
+	maxTokens, tokens   int64
+	cacheReads          int64
+	review              bool
+	guest               int64     // the one guest whose posts wake, once there is one
+	windowEnd, end      time.Time // end is earlier if the invitation ends first
+}
+
+// lapse returns the pause that time has caused and no write has recorded yet, if any.
+func (p policy) lapse(now time.Time) (PauseReason, string) {
+	switch {
+	case p.status != WakeActive || now.Before(p.end):
+		return "", ""
+	case p.end.Before(p.windowEnd):
+		return InvitationEnded, "The guest's invitation expired."
+	default:
+		return WindowEnded, "The time allowed for automatic replies ran out."
+	}
+}
+
+// settle runs before every write, so that no later change can undo a lapse.
+func (r *Room) settle() error {
+	if reason, detail := r.policy.lapse(r.tx.Now()); reason != "" {
+		return r.Pause(reason, detail)
+	}
+	return nil
+}
+
+// Policy is the session's policy as of now.
+func (r *Room) Policy() Policy {
+	p := r.policy
+	if reason, detail := p.lapse(r.tx.Now()); reason != "" {
+		p.status, p.reason, p.detail = WakePaused, reason, detail
+	}
+	if p.status == WakeOff {
+		p.maxWakes, p.maxTokens = DefaultWakes, DefaultTokens
+	}
+	return Policy{
+		Enabled: p.status == WakeActive, Status: p.status, PauseReason: optional(p.reason), PauseDetail: optional(p.detail),
+		MaxWakes: p.maxWakes, WakesUsed: p.wakesUsed, MaxUsageTokens: p.maxTokens, UsageTokens: p.tokens, CacheReadTokens: p.cacheReads,
+		ExpiresAt: optionalTime(p.windowEnd), Review: p.review,
+	}
+}
+
+// Snapshot returns a session's state, with its policy.
+func (s *Service) Snapshot(ctx context.Context, owned Owned) (Session, error) {
+	return inspect(ctx, s, owned, (*Room).snapshot)
+}
+
+// SetPolicy enables automatic replies from now on, with a fresh allowance, or
+// pauses them. A retry changes nothing, and returns the policy as it was first set.
+func (s *Service) SetPolicy(ctx context.Context, owned Owned, change PolicyChange) (Policy, error) {
+	if change.Enabled == nil {
+		return Policy{}, invalid("enabled must be true or false.")
+	}
+	wakes, badWakes := bounded("max_wakes", change.MaxWakes, DefaultWakes, 1, 100)
+	tokens, badTokens := bounded("max_usage_tokens", change.MaxUsageTokens, DefaultTokens, 10_000, 1_000_000)
+	window, badWindow := lifetime(change.LifetimeSeconds)
+	if err := firstFault(checkID("client_mutation_id", change.MutationID, minPolicyMutationID, maxMutationID), badWakes, badTokens, badWindow); err != nil {
+		return Policy{}, err
+	}
+	m := newMutation("owner", change.MutationID, "policy", *change.Enabled, wakes, tokens, window, change.Review)
+	outcome, err := s.mutate(ctx, owned, m, func(r *Room, _ Profile) (event Event, err error) {
+		if *change.Enabled {
+			event = systemEvent(KindProgress, "replies_enabled", fmt.Sprintf("Automatic replies are on for %s: at most %s and %d fresh tokens.",
+				plain.Duration(window), plain.Count(int(wakes), "wake"), tokens))
+			end := r.tx.Now().Add(window)
+			err = r.enable(policy{status: WakeActive, maxWakes: wakes, maxTokens: tokens, review: change.Review, windowEnd: end, end: end})
+		} else {
+			event = systemEvent(KindProgress, "replies_disabled", "The owner turned automatic replies off.")
+			err = r.Pause(PausedByOwner, "The owner paused them.")
+		}
+		if err != nil {
+			return event, err
+		}
+		event.Policy = new(r.Policy())
+		return r.record(event, nil, m)
+	})
+	if err != nil {
+		return Policy{}, err
+	}
+	return *outcome.Event.Policy, nil
+}
+
+func (r *Room) enable(fresh policy) error {
+	guests, err := r.guests()
+	if err := firstFault(err, r.mustBeOpen(), r.service.mustHaveAgent()); err != nil {
+		return err
+	}
+	if r.mode == Conversation {
+		return notAutomatic()
+	}
+	was := r.policy.status
+	r.policy = fresh
+	for _, g := range slices.DeleteFunc(guests, func(g *guest) bool { return !r.live(g) }) {
+		if err := r.bindPolicy(g); err != nil {
+			return err
+		}
+	}
+	if was == WakeActive {
+		return nil
+	}
+	return r.tellGuest("replies_resumed", "Automatic replies are on.")
+}
+
+// bindPolicy makes a live guest the one whose posts wake, if replies are active.
+func (r *Room) bindPolicy(g *guest) error {
+	p := &r.policy
+	switch {
+	case p.status != WakeActive:
+		return nil
+	case r.mode != Relationship:
+		return notAutomatic()
+	case p.guest != 0 && p.guest != g.ref:
+		return problem.New(problem.Conflict, "ONE_GUEST_ONLY", "A session with automatic replies can have only one live guest.").
+			Next("Give each guest a session of its own.")
+	}
+	p.guest, p.end = g.ref, earlier(p.windowEnd, g.expiresAt)
+	return nil
+}
+
+// Pause stops automatic replies, if they are active, and cancels their turns. The
+// owner is told why. The guest is told only that they paused.
+func (r *Room) Pause(reason PauseReason, detail string) error {
+	p := &r.policy
+	if p.status != WakeActive {
+		return nil
+	}
+	p.status, p.reason, p.detail = WakePaused, reason, r.redact(detail)
+	if reason != PausedByOwner {
+		r.alerts = append(r.alerts, AlertPaused)
+	}
+	if err := r.cancelTurns(detail, func(t Turn) bool { return t.Wake }); err != nil {
+		return err
+	}
+	if err := r.log(systemEvent(KindProgress, "replies_paused", fmt.Sprintf("Automatic replies paused (%s). %s", reason, p.detail)), nil); err != nil {
+		return err
+	}
+	if err := r.tellGuest("replies_paused", "Automatic replies are paused."); err != nil {
+		return err
+	}
+	return r.save()
+}
+
+// Meter adds a request's tokens to the allowance, once there has been one.
+func (r *Room) Meter(fresh, cacheReads int64) {
+	if r.policy.status != WakeOff {
+		r.policy.tokens += fresh
+		r.policy.cacheReads += cacheReads
+	}
+}
+
+func (r *Room) tellGuest(code, text string) error {
+	g, err := r.guestByRef(r.policy.guest)
+	if err != nil || g == nil {
+		return err
+	}
+	return r.log(systemEvent(KindNotice, code, text), g)
+}
+
+func (s *Service) mustHaveAgent() error {
+	if s.config.NoAgent == nil {
+		return nil
+	}
+	return problem.New(problem.Conflict, "NO_AGENT", "On this server %v.", s.config.NoAgent).Next("Ask the operator to restart parley serve with those settings.")
+}
+
+func notAutomatic() error {
+	return problem.New(problem.Conflict, "NOT_A_RELATIONSHIP", "Automatic replies are for relationship guests only.")
+}

@@ -1,0 +1,87 @@
+package rooms
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/parley/parley/internal/account"
+	"github.com/parley/parley/internal/db"
+)
+
+const (
+	maxInterests    = 2000
+	maxContact      = 500
+	maxMandate      = 8000
+	maxPrivateTerms = 200
+	maxPrivateTerm  = 200
+)
+
+// PublicProfile is what an owner's guests are told of it.
+type PublicProfile struct {
+	Name      string `json:"name"`
+	Interests string `json:"interests"`
+	Contact   string `json:"contact"`
+}
+
+// Profile adds what only the owner and its agent use.
+type Profile struct {
+	PublicProfile
+	Mandate      string   `json:"mandate"`
+	PrivateTerms []string `json:"private_terms"`
+}
+
+// An account's name may be an address, so guests see only the profile's.
+func (p PublicProfile) human() Author {
+	return Author{Kind: "human", ID: "owner", Name: cmp.Or(p.Name, "Owner")}
+}
+
+func (p PublicProfile) agent() Author {
+	return Author{Kind: "agent", ID: "agent", Name: cmp.Or(p.Name, "Owner's agent")}
+}
+
+func (p Profile) check() error {
+	if len(p.PrivateTerms) > maxPrivateTerms {
+		return invalid("private_terms may list at most %d terms.", maxPrivateTerms)
+	}
+	for _, term := range p.PrivateTerms {
+		if err := checkText("Each of private_terms", term, 1, maxPrivateTerm); err != nil {
+			return err
+		}
+	}
+	return firstFault(checkLine("name", p.Name, 0, maxName), checkText("interests", p.Interests, 0, maxInterests),
+		checkLine("contact", p.Contact, 0, maxContact), checkText("mandate", p.Mandate, 0, maxMandate))
+}
+
+// SetProfile replaces an owner's whole profile.
+func (s *Service) SetProfile(ctx context.Context, ownerID string, profile Profile) (saved Profile, err error) {
+	if err := profile.check(); err != nil {
+		return saved, err
+	}
+	err = s.db.Write(ctx, account.Lock, func(tx *db.Tx) error {
+		if err := upsertProfile(tx, ownerID, profile); err != nil {
+			return err
+		}
+		saved, err = profileOf(tx, ownerID)
+		return err
+	})
+	return saved, err
+}
+
+// Profile returns an owner's profile, which is empty until it is set.
+func (s *Service) Profile(ctx context.Context, ownerID string) (profile Profile, err error) {
+	err = s.db.Read(ctx, func(tx *db.Tx) error {
+		profile, err = profileOf(tx, ownerID)
+		return err
+	})
+	return profile, err
+}
+
+// OperatorProfile fills the gaps in what the operator has set from the first admin's public profile.
+func (s *Service) OperatorProfile(ctx context.Context, set PublicProfile) (PublicProfile, error) {
+	var admin PublicProfile
+	err := s.db.Read(ctx, func(tx *db.Tx) (err error) {
+		admin, err = firstAdminProfile(tx)
+		return err
+	})
+	return PublicProfile{Name: cmp.Or(set.Name, admin.Name), Interests: cmp.Or(set.Interests, admin.Interests), Contact: cmp.Or(set.Contact, admin.Contact)}, err
+}

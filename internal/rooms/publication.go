@@ -1,0 +1,148 @@
+package rooms
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+// Nonbinding is the authority of every publication: none accepts, pays or provisions.
+const Nonbinding = "nonbinding"
+
+const decline = "decline"
+
+// ReplyFields are what a publication has beside its text.
+type ReplyFields struct {
+	Stage     string `json:"stage"`
+	Recipient Named  `json:"recipient"`
+	InReplyTo *int64 `json:"in_reply_to"`
+	Authority string `json:"authority"`
+}
+
+// Publication is the owner's deliberate message to one guest.
+type Publication struct {
+	Text          string `json:"text"`
+	MutationID    string `json:"client_mutation_id"`
+	Stage         string `json:"stage"`
+	InReplyTo     *int64 `json:"in_reply_to,omitempty"`
+	OverrideGuard bool   `json:"override_guard,omitempty"`
+}
+
+// Note is an entry that the owner adds to the transcript.
+type Note struct {
+	Text          string `json:"text"`
+	MutationID    string `json:"client_mutation_id"`
+	Kind          Kind   `json:"kind"`
+	ParticipantID string `json:"participant_id,omitempty"`
+}
+
+// Stages lists the labels of a publication.
+func Stages() []string { return []string{"discovery", "qualification", "proposal", decline} }
+
+// Publish sends a message to a guest whose invitation is live. Text that the
+// guard catches is problem.Unprocessable, unless the owner overrides it.
+func (s *Service) Publish(ctx context.Context, owned Owned, participantID string, p Publication) (Outcome, error) {
+	if err := firstFault(checkText("text", p.Text, 1, MaxText), checkMutationID(p.MutationID), checkChoice("stage", p.Stage, Stages()...)); err != nil {
+		return Outcome{}, err
+	}
+	m := newMutation("owner", p.MutationID, "publication", participantID, p.Text, p.Stage, p.InReplyTo)
+	return s.mutate(ctx, owned, m, func(r *Room, owner Profile) (Event, error) {
+		g, err := r.guest(participantID)
+		if err != nil {
+			return Event{}, err
+		}
+		source, err := r.source(g, p.InReplyTo)
+		if err := firstFault(r.mustBeLive(g), err); err != nil {
+			return Event{}, err
+		}
+		if leak := Leak(p.Text, owner.PrivateTerms, s.config.Secrets); leak != "" && !p.OverrideGuard {
+			return Event{}, problem.New(problem.Unprocessable, "PUBLICATION_GUARD", "text holds %s, so it was not sent.", leak).
+				Next("Take that out, or set override_guard if you mean the guest to read it.")
+		}
+		return r.publish(g, reply(owner.human(), g, p.Text, p.Stage, source), m)
+	})
+}
+
+// source checks the post that a publication answers. A running turn supplies a missing one.
+func (r *Room) source(g *guest, inReplyTo *int64) (int64, error) {
+	if inReplyTo == nil {
+		turns, err := r.turns()
+		if len(turns) > 0 && turns[0].running && turns[0].guest == g.ref {
+			return turns[0].inReplyTo, err
+		}
+		return 0, err
+	}
+	found, err := r.isPostBy(g, *inReplyTo)
+	if err == nil && !found {
+		err = invalid("in_reply_to must be the seq of a post by %s.", g.id)
+	}
+	return *inReplyTo, err
+}
+
+func reply(author Author, to *guest, text, stage string, source int64) Event {
+	return Event{
+		Kind: KindPublication, Author: author, Text: text,
+		ReplyFields: &ReplyFields{Stage: stage, Recipient: to.named(), InReplyTo: optional(source), Authority: Nonbinding},
+	}
+}
+
+func (r *Room) publish(g *guest, event Event, m mutation) (Event, error) {
+	event, err := r.record(event, g, m)
+	if err != nil {
+		return event, err
+	}
+	later, err := r.answersAfter(g, *cmp.Or(event.InReplyTo, &event.Seq))
+	if err != nil {
+		return event, err
+	}
+	g.waitingPosts = min(g.waitingPosts, later)
+	if err := r.saveActivity(g); err != nil || event.Stage != decline || r.policy.guest != g.ref {
+		return event, err
+	}
+	return event, r.Pause(Declined, "A reply with the stage decline closed the exchange.")
+}
+
+// AddNote records steering or an assessment, which stay private, or chat or a
+// task, which conversation peers see.
+func (s *Service) AddNote(ctx context.Context, owned Owned, note Note) (Outcome, error) {
+	err := firstFault(checkText("text", note.Text, 1, MaxText), checkMutationID(note.MutationID),
+		checkChoice("kind", note.Kind, KindSteering, KindAssessment, KindChat, KindTask))
+	if err != nil {
+		return Outcome{}, err
+	}
+	m := newMutation("owner", note.MutationID, "note", note)
+	return s.mutate(ctx, owned, m, func(r *Room, owner Profile) (Event, error) {
+		about, err := r.guestInField("participant_id", note.ParticipantID)
+		if err := firstFault(r.mustBeOpen(), err); err != nil {
+			return Event{}, err
+		}
+		return r.record(Event{Kind: note.Kind, Author: owner.human(), Text: note.Text}, about, m)
+	})
+}
+
+// guestInField returns the guest that an optional field of a body names, or nil.
+func (r *Room) guestInField(field, id string) (g *guest, err error) {
+	if id != "" {
+		g, err = r.guest(id)
+	}
+	if problem.Is(err, problem.NotFound) {
+		err = invalid("%s must be the id of a participant in this session.", field)
+	}
+	return g, err
+}
+
+// mutate is a change by the owner that can be retried.
+func (s *Service) mutate(ctx context.Context, owned Owned, m mutation, first func(*Room, Profile) (Event, error)) (outcome Outcome, err error) {
+	err = s.change(ctx, owned, func(r *Room) error {
+		outcome, err = r.once(m, func() (Event, error) {
+			owner, err := profileOf(r.tx, r.OwnerID)
+			if err != nil {
+				return Event{}, err
+			}
+			return first(r, owner)
+		})
+		return err
+	})
+	return outcome, err
+}

@@ -1,0 +1,172 @@
+// Package rooms keeps private sessions: their transcript, invitations, posts,
+// publications and viewers, and the policy and queue of automatic replies.
+//
+// Every change to a session runs under that session's lock. The lock order is
+// account.Lock, then a session's, then any guard of the caller's.
+package rooms
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/limit"
+	"github.com/parley/parley/internal/problem"
+)
+
+// Alert is something that an owner would want to hear of.
+type Alert string
+
+// The kinds of alert.
+const (
+	AlertPost    Alert = "guest_post"
+	AlertPaused  Alert = "replies_paused"
+	AlertHeld    Alert = "reply_held"
+	AlertLapsing Alert = "invitation_lapsing"
+)
+
+// Config holds the operator's choices.
+type Config struct {
+	Limiter *limit.Limiter
+	// Retention is how long an inactive session is kept. Zero keeps it until it is deleted.
+	Retention time.Duration
+	// NoAgent says how to configure an agent, and is nil if there is one.
+	NoAgent error
+	// Secrets are texts that no publication may hold, and that no owner may read.
+	Secrets []string
+	// Alert is called after a commit, and must not block.
+	Alert func(kind Alert, sessionID string)
+}
+
+// Service runs every owner's sessions.
+type Service struct {
+	db                     *db.DB
+	config                 Config
+	directory              directory
+	guestWaits, ownerWaits *limit.Gauge
+}
+
+// New returns the rooms of a database.
+func New(database *db.DB, config Config) *Service {
+	return &Service{
+		db: database, config: config,
+		guestWaits: config.Limiter.Gauge("waiting reads", 4096, WaitsPerKey),
+		ownerWaits: config.Limiter.Gauge("waiting reads", 1024, waitsPerOwner),
+	}
+}
+
+// Owned names a session as its owner asks for it. Another owner's is problem.NotFound.
+type Owned struct{ OwnerID, SessionID string }
+
+// Room is one session inside a transaction.
+type Room struct {
+	ID      string
+	OwnerID string
+
+	service        *Service
+	tx             *db.Tx
+	ref, lastSeq   int64
+	title          string
+	closed, placed bool
+	mode           AccessMode
+	createdAt      time.Time
+	activeUntil    time.Time
+	policy         policy
+	alerts         []Alert
+}
+
+// Topic names a session's lock, and the notice of its changes.
+func Topic(sessionID string) string { return "room:" + sessionID }
+
+// Within changes a session on the server's own authority. An unknown one is problem.NotFound.
+func (s *Service) Within(ctx context.Context, sessionID string, fn func(*db.Tx, *Room) error) error {
+	load := func(tx *db.Tx) (*Room, error) { return s.open(tx, sessionID) }
+	return s.write(ctx, sessionID, load, func(r *Room) error {
+		if err := fn(r.tx, r); err != nil {
+			return err
+		}
+		return r.save()
+	})
+}
+
+// change is a write by the session's owner.
+func (s *Service) change(ctx context.Context, owned Owned, fn func(*Room) error) error {
+	if uuid.Validate(owned.SessionID) != nil {
+		return unknownSession()
+	}
+	load := func(tx *db.Tx) (*Room, error) { return s.openOwned(tx, owned) }
+	return s.write(ctx, owned.SessionID, load, func(r *Room) error {
+		if !r.closed {
+			r.keepUntil(r.tx.Now())
+		}
+		if err := fn(r); err != nil {
+			return err
+		}
+		r.tx.Notify(Topic(r.ID))
+		return r.save()
+	})
+}
+
+func (s *Service) write(ctx context.Context, sessionID string, load func(*db.Tx) (*Room, error), fn func(*Room) error) error {
+	var room *Room
+	err := s.db.Write(ctx, Topic(sessionID), func(tx *db.Tx) (err error) {
+		if room, err = load(tx); err != nil {
+			return err
+		}
+		if err := room.settle(); err != nil {
+			return err
+		}
+		return fn(room)
+	})
+	if err != nil {
+		return err
+	}
+	for _, alert := range room.alerts {
+		s.config.Alert(alert, sessionID)
+	}
+	return nil
+}
+
+// inspect is a read by the session's owner.
+func inspect[T any](ctx context.Context, s *Service, owned Owned, fn func(*Room) (T, error)) (result T, err error) {
+	if uuid.Validate(owned.SessionID) != nil {
+		return result, unknownSession()
+	}
+	err = s.db.Read(ctx, func(tx *db.Tx) error {
+		room, err := s.openOwned(tx, owned)
+		if err == nil {
+			result, err = fn(room)
+		}
+		return err
+	})
+	return result, err
+}
+
+func (s *Service) open(tx *db.Tx, sessionID string) (*Room, error) {
+	room, err := s.sessionByID(tx, sessionID)
+	if db.Missing(err) {
+		return nil, unknownSession()
+	}
+	return room, err
+}
+
+func (s *Service) openOwned(tx *db.Tx, owned Owned) (*Room, error) {
+	room, err := s.open(tx, owned.SessionID)
+	if err == nil && (room.OwnerID != owned.OwnerID || !room.activeUntil.After(s.retainedAfter(tx))) {
+		return nil, unknownSession()
+	}
+	return room, err
+}
+
+func (r *Room) mustBeOpen() error {
+	if r.closed {
+		return problem.New(problem.Conflict, "SESSION_CLOSED", "This session is closed, and closing is final.").Next("Create another session.")
+	}
+	return nil
+}
+
+func unknownSession() error {
+	return problem.New(problem.NotFound, "SESSION_NOT_FOUND", "You have no session with this id.")
+}

@@ -1,0 +1,95 @@
+package rooms
+
+import (
+	"time"
+
+	"github.com/parley/parley/internal/db"
+)
+
+const sessionColumns = `s.ref, s.id, s.owner_id, s.title, s.closed, s.placed, s.access_mode, s.created_at, s.active_until,
+	s.wake_status, s.pause_reason, s.pause_detail, s.max_wakes, s.wakes_used, s.max_usage_tokens, s.usage_tokens,
+	s.cache_read_tokens, s.review, s.wake_guest, s.window_ends_at, s.wake_ends_at,
+	(SELECT COALESCE(MAX(seq), 0) FROM room_events WHERE session = s.ref)`
+
+// columns lists where sessionColumns are scanned to.
+func (r *Room) columns() []any {
+	p := &r.policy
+	return []any{
+		&r.ref, &r.ID, &r.OwnerID, &r.title, &r.closed, &r.placed, (*string)(&r.mode), db.Time(&r.createdAt), db.Time(&r.activeUntil),
+		(*string)(&p.status), (*string)(&p.reason), &p.detail, &p.maxWakes, &p.wakesUsed, &p.maxTokens, &p.tokens,
+		&p.cacheReads, &p.review, &p.guest, db.Time(&p.windowEnd), db.Time(&p.end),
+		&r.lastSeq,
+	}
+}
+
+func (s *Service) scanRoom(tx *db.Tx, row db.Scanner) (*Room, error) {
+	room := &Room{service: s, tx: tx}
+	return room, row.Scan(room.columns()...)
+}
+
+func (s *Service) sessionByID(tx *db.Tx, id string) (*Room, error) {
+	return s.scanRoom(tx, tx.Row(`SELECT `+sessionColumns+` FROM room_sessions s WHERE s.id = $1`, id))
+}
+
+func (s *Service) sessionsOf(tx *db.Tx, ownerID string, placed bool, after int64, most int) ([]*Room, error) {
+	return db.List(tx, func(row db.Scanner) (*Room, error) { return s.scanRoom(tx, row) }, `
+		SELECT `+sessionColumns+` FROM room_sessions s
+		WHERE s.owner_id = $1 AND s.placed = $2 AND s.ref > $3 AND s.active_until > $4 ORDER BY s.ref LIMIT $5`,
+		ownerID, placed, after, s.retainedAfter(tx), most)
+}
+
+// insertSession inserts nothing for an owner who is gone.
+func insertSession(tx *db.Tx, id, ownerID, title string) error {
+	return tx.Exec(`
+		INSERT INTO room_sessions (id, owner_id, title, created_at, active_until)
+		SELECT $1, id, $3, $4, $4 FROM accounts WHERE id = $2`, id, ownerID, title, tx.Now())
+}
+
+func (r *Room) save() error {
+	p := r.policy
+	return r.tx.Exec(`
+		UPDATE room_sessions SET closed = $2, placed = $3, access_mode = $4, active_until = $5,
+			wake_status = $6, pause_reason = $7, pause_detail = $8, max_wakes = $9, wakes_used = $10, max_usage_tokens = $11,
+			usage_tokens = $12, cache_read_tokens = $13, review = $14, wake_guest = $15, window_ends_at = $16, wake_ends_at = $17
+		WHERE ref = $1`,
+		r.ref, r.closed, r.placed, string(r.mode), r.activeUntil,
+		string(p.status), string(p.reason), p.detail, p.maxWakes, p.wakesUsed, p.maxTokens,
+		p.tokens, p.cacheReads, p.review, p.guest, p.windowEnd, p.end)
+}
+
+func (r *Room) activity() (lastEventAt time.Time, held, turns int64, err error) {
+	err = r.tx.Row(`
+		SELECT COALESCE((SELECT at FROM room_events WHERE session = $1 AND seq = $2), $3),
+			(SELECT COUNT(*) FROM room_held WHERE session = $1), (SELECT COUNT(*) FROM room_turns WHERE session = $1)`,
+		r.ref, r.lastSeq, r.createdAt).Scan(db.Time(&lastEventAt), &held, &turns)
+	return lastEventAt, held, turns, err
+}
+
+func (r *Room) erase() error { return r.tx.Exec(`DELETE FROM room_sessions WHERE ref = $1`, r.ref) }
+
+func (r *Room) eraseOldestEvents() (int, error) {
+	return r.tx.Affect(`
+		DELETE FROM room_events WHERE session = $1 AND seq IN
+			(SELECT seq FROM room_events WHERE session = $1 ORDER BY seq LIMIT $2)`, r.ref, db.SweepBatch)
+}
+
+func openSessionsOf(tx *db.Tx, ownerID string) ([]string, error) {
+	return db.List(tx, db.Value[string], `SELECT id FROM room_sessions WHERE owner_id = $1 AND NOT closed ORDER BY ref`, ownerID)
+}
+
+func deleteSessionsOf(tx *db.Tx, ownerID string) error {
+	return tx.Exec(`DELETE FROM room_sessions WHERE owner_id = $1`, ownerID)
+}
+
+func (s *Service) sessionPastRetention(tx *db.Tx) ([]string, error) {
+	return db.List(tx, db.Value[string], `SELECT id FROM room_sessions WHERE active_until <= $1 ORDER BY active_until LIMIT 1`, s.retainedAfter(tx))
+}
+
+// sessionsLapsing have a policy that has run out, or an invitation that soon will.
+func sessionsLapsing(tx *db.Tx) ([]string, error) {
+	return db.List(tx, db.Value[string], `
+		SELECT id FROM room_sessions WHERE wake_status = 'active' AND wake_ends_at <= $1
+		UNION ALL
+		SELECT s.id FROM room_participants p JOIN room_sessions s ON s.ref = p.session WHERE p.lapse_untold AND p.lapsing_at <= $1
+		LIMIT $2`, tx.Now(), db.SweepBatch)
+}

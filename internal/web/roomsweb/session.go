@@ -1,0 +1,134 @@
+package roomsweb
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/parley/parley/internal/rooms"
+	"github.com/parley/parley/internal/web"
+)
+
+type sessionRequest struct {
+	Title string `json:"title"`
+}
+
+type placeRequest struct {
+	SessionID string `json:"session_id"`
+}
+
+type profileRequest struct {
+	rooms.PublicProfile
+	Mandate      string   `json:"mandate,omitempty"`
+	PrivateTerms []string `json:"private_terms,omitempty"`
+}
+
+type profileView struct {
+	Profile rooms.Profile `json:"profile"`
+}
+
+type roomsView struct {
+	Sessions   []rooms.Session `json:"rooms"`
+	NextCursor int64           `json:"next_cursor"`
+	HasMore    bool            `json:"has_more"`
+}
+
+type deletedView struct {
+	Deleted bool `json:"deleted"`
+}
+
+func (h handler) sessionRoutes() []web.Route {
+	const roomsPath, profilePath = "/api/agent-relationships/rooms", "/api/agent-console/profile"
+	paged := []web.Param{{Name: "after", About: "The next_cursor of the page before."}}
+	return []web.Route{
+		{Method: http.MethodGet, Path: profilePath, Summary: "Read your profile.", Result: profileView{}, Handle: reading(h.profile)},
+		{
+			Method: http.MethodPut, Path: profilePath, Summary: "Replace your profile. Your guests see its name, interests and contact.",
+			Body: profileRequest{}, Result: profileView{}, Handle: writing(h.setProfile),
+		},
+		{
+			Method: http.MethodPost, Path: sessionsPath, Summary: "Create a session.",
+			Body: sessionRequest{}, Result: rooms.Session{}, Status: []int{201}, Handle: writing(h.create),
+		},
+		{
+			Method: http.MethodGet, Path: sessionsPath, Summary: "List your sessions, without those placed as rooms.",
+			Query: paged, Result: rooms.Listing{}, Handle: reading(h.listSessions),
+		},
+		{
+			Method: http.MethodPost, Path: roomsPath, Summary: "Place an open session in your room index.",
+			Body: placeRequest{}, Result: rooms.Session{}, Status: []int{201, 200}, Errors: []int{404, 409}, Handle: writing(h.place),
+		},
+		{Method: http.MethodGet, Path: roomsPath, Summary: "List your rooms.", Query: paged, Result: roomsView{}, Handle: reading(h.listRooms)},
+		{
+			Method: http.MethodGet, Path: sessionPath, Summary: "Read a session's whole transcript, private events included, and its state.",
+			Query: cursorParams(), Result: rooms.Transcript{}, Errors: []int{404, 429}, Handle: ownerWaiting(h, h.transcript),
+		},
+		{Method: http.MethodDelete, Path: sessionPath, Summary: "Erase a closed session.", Result: deletedView{}, Errors: []int{404, 409}, Handle: reading(h.erase)},
+		{
+			Method: http.MethodPost, Path: sessionPath + "/notes", Summary: "Add steering, an assessment, chat or a task.",
+			Body: rooms.Note{}, Result: eventView{}, Status: []int{201, 200}, Errors: []int{404, 409}, Handle: writing(h.addNote),
+		},
+		{
+			Method: http.MethodPost, Path: sessionPath + "/stop", Summary: "Cancel the agent's turns and pause automatic replies.",
+			Body: empty{}, Result: rooms.Session{}, Errors: []int{404}, Handle: altering(h.Rooms.Stop),
+		},
+		{
+			Method: http.MethodPost, Path: sessionPath + "/close", Summary: "Close a session for good, with its invitations.",
+			Body: empty{}, Result: rooms.Session{}, Errors: []int{404}, Handle: altering(h.Rooms.Close),
+		},
+	}
+}
+
+func (h handler) profile(r *web.Request) (profileView, error) {
+	profile, err := h.Rooms.Profile(r.Context(), r.Account.ID)
+	return profileView{profile}, err
+}
+
+func (h handler) setProfile(r *web.Request, body profileRequest) (int, any, error) {
+	profile, err := h.Rooms.SetProfile(r.Context(), r.Account.ID, rooms.Profile(body))
+	return http.StatusOK, profileView{profile}, err
+}
+
+func (h handler) create(r *web.Request, body sessionRequest) (int, any, error) {
+	session, err := h.Rooms.Create(r.Context(), r.Account.ID, body.Title)
+	return http.StatusCreated, session, err
+}
+
+func (h handler) list(r *web.Request, placed bool) (rooms.Listing, error) {
+	from, err := after(r)
+	if err != nil {
+		return rooms.Listing{}, err
+	}
+	return h.Rooms.List(r.Context(), r.Account.ID, placed, from)
+}
+
+func (h handler) listSessions(r *web.Request) (rooms.Listing, error) { return h.list(r, false) }
+
+func (h handler) listRooms(r *web.Request) (roomsView, error) {
+	listing, err := h.list(r, true)
+	return roomsView(listing), err
+}
+
+func (h handler) place(r *web.Request, body placeRequest) (int, any, error) {
+	session, already, err := h.Rooms.Place(r.Context(), rooms.Owned{OwnerID: r.Account.ID, SessionID: body.SessionID})
+	return created(already), session, err
+}
+
+func (h handler) transcript(r *web.Request, c rooms.Cursor) (rooms.Transcript, error) {
+	return h.Rooms.Transcript(r.Context(), owned(r), c)
+}
+
+func (h handler) erase(r *web.Request) (deletedView, error) {
+	return deletedView{true}, h.Rooms.Delete(r.Context(), owned(r))
+}
+
+func (h handler) addNote(r *web.Request, note rooms.Note) (int, any, error) {
+	outcome, err := h.Rooms.AddNote(r.Context(), owned(r), note)
+	return created(outcome.Repeated), eventView{outcome.Event}, err
+}
+
+func altering(alter func(context.Context, rooms.Owned) (rooms.Session, error)) web.Handler {
+	return writing(func(r *web.Request, _ empty) (int, any, error) {
+		session, err := alter(r.Context(), owned(r))
+		return http.StatusOK, session, err
+	})
+}
