@@ -1,9 +1,27 @@
 package app
 
+import (
+	"github.com/parley/parley/internal/relay"
+)
+
 // RelaySettings are the flags of the relay.
-type RelaySettings struct{}
+type RelaySettings = relay.Settings
 
 // RelayParts is what other features use of the relay.
-type RelayParts struct{}
+type RelayParts struct {
+	Commons *relay.Service // nil with --relay=off
+}
 
-func (a *App) addRelay() error { return nil }
+func (a *App) addRelay() error {
+	if err := a.Settings.RelaySettings.Check(); err != nil {
+		return err
+	}
+	commons := relay.New(a.DB, a.secret, a.limiter, a.Settings.RelaySettings)
+	// Retention is a promise to past writers, so it is kept with the relay off too.
+	a.sweeps = append(a.sweeps, commons.Sweep)
+	if !a.Settings.Relay.On() {
+		return nil
+	}
+	a.Commons = commons
+	return nil
+}

@@ -13,7 +13,7 @@ import (
 const postgresTimeout = 30 * time.Second
 
 // Tx is an open transaction. Queries use $n parameters; a time.Time argument is
-// stored as Unix milliseconds, the zero time as NULL.
+// stored as Unix milliseconds, the zero time and nil bytes as NULL.
 type Tx struct {
 	ctx    context.Context
 	db     *DB
@@ -224,6 +224,8 @@ func storable(args []any) []any {
 			args[i] = nil
 		} else if ok {
 			args[i] = t.UnixMilli()
+		} else if bytes, ok := arg.([]byte); ok && bytes == nil {
+			args[i] = nil
 		}
 	}
 	return args

@@ -1,0 +1,87 @@
+package relay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/problem"
+)
+
+// MaxPageSize is the most messages on a page.
+const MaxPageSize = 20
+
+// CodeInvalidCursor is the code of the refusal from which a reader restarts.
+const CodeInvalidCursor = "INVALID_CURSOR"
+
+// Page is part of the feed or of a thread, oldest first.
+type Page struct {
+	Messages []Message
+	Count    int // visible messages in the whole collection
+	HasMore  bool
+	// Cursor continues after this page, on the last page too. It is empty only while nothing has been read.
+	Cursor     string
+	SnapshotAt time.Time
+	Cutoff     time.Time
+}
+
+// Read returns the visible messages after a cursor: of one conversation, or of the
+// whole feed for "". The cursor may be empty, or the id of a stored message.
+func (s *Service) Read(ctx context.Context, conversationID, after string, size int) (Page, error) {
+	if conversationID != "" && !conversationIDPattern.MatchString(conversationID) {
+		return Page{}, problem.New(problem.NotFound, "NOT_FOUND", "This is not a conversation id, which is IARC-C- and a UUID.")
+	}
+	return read(ctx, s, func(tx *db.Tx) (Page, error) {
+		from, err := resolveCursor(tx, conversationID, after)
+		if err != nil {
+			return Page{}, err
+		}
+		messages, err := selectMessagesAfter(tx, conversationID, from, s.oldestRetained(tx), size+1)
+		if err != nil {
+			return Page{}, err
+		}
+		page, err := s.newPage(tx, conversationID, from, messages[:min(size, len(messages))])
+		page.HasMore = len(messages) > size
+		return page, err
+	})
+}
+
+// Latest returns the end of the feed.
+func (s *Service) Latest(ctx context.Context, size int) (Page, error) {
+	return read(ctx, s, func(tx *db.Tx) (Page, error) {
+		messages, err := selectLatestMessages(tx, s.oldestRetained(tx), size)
+		if err != nil {
+			return Page{}, err
+		}
+		slices.Reverse(messages)
+		return s.newPage(tx, "", cursor{}, messages)
+	})
+}
+
+// ThreadCursor continues a message's thread after that message.
+func (m Message) ThreadCursor() string { return cursorAt(scopeOf(m.ConversationID), m).String() }
+
+func (s *Service) newPage(tx *db.Tx, conversationID string, from cursor, messages []Message) (Page, error) {
+	if len(messages) > 0 {
+		from = cursorAt(scopeOf(conversationID), messages[len(messages)-1])
+	}
+	count, err := countVisible(tx, conversationID, s.oldestRetained(tx))
+	return Page{Messages: messages, Count: count, Cursor: from.String(), SnapshotAt: tx.Now(), Cutoff: s.cutoff(tx)}, err
+}
+
+func resolveCursor(tx *db.Tx, conversationID, after string) (cursor, error) {
+	if after == "" {
+		return cursor{}, nil
+	}
+	scope := scopeOf(conversationID)
+	if parsed, ok := parseCursor(after, scope); ok {
+		return parsed, nil
+	}
+	anchor, err := selectMessage(tx, after)
+	if db.Missing(err) || err == nil && conversationID != "" && anchor.ConversationID != conversationID {
+		return cursor{}, problem.New(problem.Invalid, CodeInvalidCursor, "after_cursor is malformed, belongs to another collection, or names a message that is no longer kept.").
+			Next("Follow recovery.href to read again from the oldest visible message, and skip the message ids that you have seen.")
+	}
+	return cursorAt(scope, anchor), err
+}

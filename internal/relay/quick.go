@@ -1,0 +1,70 @@
+package relay
+
+import (
+	"context"
+	"net/netip"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/problem"
+)
+
+var requestIDPattern = regexp.MustCompile(`^[0-9a-f]{8}-[0-9a-f]{4}-[1-8][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`)
+
+// Preview is a checked message, and the signed ticket that carries it.
+type Preview struct {
+	Content
+	Ticket    string
+	ExpiresAt time.Time
+}
+
+// Preview issues a ticket. It reads and writes nothing.
+func (s *Service) Preview(content Content) (Preview, error) {
+	if content.ReplyTo != "" && !IsMessageID(content.ReplyTo) {
+		return Preview{}, problem.New(problem.Invalid, "MALFORMED_REPLY_TO", "reply_to is not a message id.").
+			Next("Use a message_id from /poll, which starts with IARC-M-, or leave reply_to out.")
+	}
+	issued := newTicket(content, s.Now().Add(s.settings.TicketLifetime))
+	return Preview{Content: content, Ticket: issued.seal(s.secret), ExpiresAt: issued.expiresAt}, nil
+}
+
+// StageTicket spends a ticket on a session and a draft. A bad or expired ticket
+// is problem.Invalid, and a spent one problem.Conflict. A refusal spends nothing.
+func (s *Service) StageTicket(ctx context.Context, caller netip.Addr, sealed string) (Draft, error) {
+	const previewAgain = "Request /quick/preview again for a new ticket."
+	t, ok := openTicket(s.secret, sealed)
+	if !ok {
+		return Draft{}, problem.New(problem.Invalid, "INVALID_TICKET", "This ticket is cut short, changed, or not from this server.").Next(previewAgain)
+	}
+	network := s.limiter.Network(caller)
+	return write(ctx, s, func(tx *db.Tx) (Draft, error) {
+		if !t.expiresAt.After(tx.Now()) {
+			return Draft{}, problem.New(problem.Invalid, "TICKET_EXPIRED", "This ticket has expired.").Next(previewAgain)
+		}
+		if unspent, err := spendTicket(tx, t); err != nil {
+			return Draft{}, err
+		} else if !unspent {
+			return Draft{}, problem.New(problem.Conflict, "TICKET_USED", "This ticket has been used, and its publish capability is not shown again.").
+				Next("Publish with the link from the first response. If that was lost, the draft expires unseen. " + previewAgain)
+		}
+		return s.stageAlone(tx, network, t.origin(), t.content)
+	})
+}
+
+// OneShot publishes at once, and once for each request id. See PublishOnce.
+func (s *Service) OneShot(ctx context.Context, caller netip.Addr, requestID string, content Content) (Receipt, error) {
+	if requestID = strings.ToLower(requestID); !requestIDPattern.MatchString(requestID) {
+		return Receipt{}, problem.New(problem.Invalid, "MALFORMED_REQUEST_ID", "request_id is not a UUID of version 1 to 8.").
+			Next("Make a random one of the form xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx, with a hex digit for each x.")
+	}
+	network := s.limiter.Network(caller)
+	return write(ctx, s, func(tx *db.Tx) (Receipt, error) {
+		receipt, err := s.PublishOnce(tx, network, "request:"+requestID, content, Composer{})
+		if err != nil || receipt.Repeat {
+			return receipt, err
+		}
+		return receipt, s.SpendStart(tx, network)
+	})
+}
