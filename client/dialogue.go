@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -42,18 +44,33 @@ type Event struct {
 	Code        string `json:"code,omitempty"`
 	Turn        int64  `json:"turn,omitempty"`
 	HoldReason  string `json:"hold_reason,omitempty"`
+
+	Policy *WakePolicy `json:"policy,omitempty"`
 }
 
 // Participant is a guest or a viewer.
 type Participant struct {
-	ID            string `json:"id"`
-	Name          string `json:"name"`
-	AccessMode    string `json:"access_mode,omitempty"`
-	ExpiresAt     Unix   `json:"expires_at,omitempty"`
-	LastContactAt Unix   `json:"last_contact_at,omitempty"`
-	State         string `json:"state,omitempty"`
-	Presence      string `json:"presence,omitempty"`
-	Revoked       bool   `json:"revoked,omitempty"`
+	ID             string `json:"id"`
+	Name           string `json:"name"`
+	AccessMode     string `json:"access_mode,omitempty"`
+	ExpiresAt      Unix   `json:"expires_at,omitempty"`
+	LastContactAt  Unix   `json:"last_contact_at,omitempty"`
+	State          string `json:"state,omitempty"`
+	Presence       string `json:"presence,omitempty"`
+	Revoked        bool   `json:"revoked,omitempty"`
+	SecondsLeft    *int   `json:"seconds_left,omitempty"`
+	Lapsing        bool   `json:"lapsing,omitempty"`
+	MessagesUsed   int    `json:"messages_used,omitempty"`
+	WaitingPosts   int    `json:"waiting_posts,omitempty"`
+	IncludeHistory bool   `json:"include_history,omitempty"`
+}
+
+// TimeLeft is by the server's clock where the server gives it, and 0 once access has ended.
+func (p Participant) TimeLeft() time.Duration {
+	if p.SecondsLeft != nil {
+		return time.Duration(*p.SecondsLeft) * time.Second
+	}
+	return max(0, time.Until(p.ExpiresAt.Time()))
 }
 
 // Dialogue is a page of events, with what its reader is told beside them.
@@ -73,6 +90,9 @@ type Dialogue struct {
 	} `json:"automatic_reply,omitempty"`
 	Host     *OwnerProfile `json:"host,omitempty"`
 	Snapshot *Room         `json:"snapshot,omitempty"`
+
+	// Raw is the page as the server sent it, with any fields that this package does not know.
+	Raw json.RawMessage `json:"-"`
 }
 
 // Reader reads the page after a seq, and holds an empty one for up to wait.
@@ -83,8 +103,13 @@ func (c *Client) readDialogue(ctx context.Context, path string, after int64, wai
 	if wait >= time.Second {
 		path += "&wait=" + strconv.Itoa(int(min(wait, MaxWait).Seconds()))
 	}
-	err = c.Call(ctx, http.MethodGet, path, nil, &page)
-	return page, err
+	if err := c.Call(ctx, http.MethodGet, path, nil, &page.Raw); err != nil {
+		return page, err
+	}
+	if json.Unmarshal(page.Raw, &page) != nil || page.Events == nil {
+		return Dialogue{}, fmt.Errorf("%s did not answer with a page of events", c.origin)
+	}
+	return page, nil
 }
 
 // All reads to the end, and returns the last page with the events of all.
@@ -94,7 +119,7 @@ func (read Reader) All(ctx context.Context, after int64) (Dialogue, error) {
 		page, err := read(ctx, after, 0)
 		events = append(events, page.Events...)
 		if err != nil || !page.HasMore {
-			page.Events = events
+			page.Events, page.Raw = events, nil
 			return page, err
 		}
 		after = page.NextCursor

@@ -23,6 +23,7 @@ var (
 	idPattern          = regexp.MustCompile(`^[A-Za-z0-9._~-]{1,64}$`)
 	fingerprintPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 	keyPattern         = regexp.MustCompile(`fs_(peer|view)_[\w-]{32}|["“]token["”]\s*:`)
+	fieldPattern       = regexp.MustCompile(`[{,]\s*"token_sha256"\s*:`)
 	fencePattern       = regexp.MustCompile("(?s)```[A-Za-z]*(.*?)```")
 )
 
@@ -42,6 +43,9 @@ func ReadEnrollment(from io.Reader) (e Enrollment, err error) {
 	if keyPattern.MatchString(text) {
 		return e, errors.New("this holds a secret key, so nothing was sent: the guest should run init again with a new config, and send only the line that it prints")
 	}
+	if len(fieldPattern.FindAllString(text, 2)) > 1 {
+		return e, errors.New("this holds more than one enrollment: pass one at a time")
+	}
 	if fenced := fencePattern.FindStringSubmatch(text); fenced != nil && !json.Valid([]byte(text)) {
 		text = fenced[1]
 	}
@@ -51,13 +55,14 @@ func ReadEnrollment(from io.Reader) (e Enrollment, err error) {
 		}
 		return e, fmt.Errorf("the enrollment must be one JSON object with id, name and token_sha256: %w", err)
 	}
+	e.ID, e.Name = strings.TrimSpace(e.ID), strings.TrimSpace(e.Name)
 	e.TokenSHA256 = strings.ToLower(strings.TrimSpace(e.TokenSHA256))
 	return e, e.check()
 }
 
 func (e Enrollment) check() error {
 	switch {
-	case !idPattern.MatchString(e.ID):
+	case !idPattern.MatchString(e.ID) || e.ID == "." || e.ID == "..":
 		return errors.New("the id must be 1 to 64 letters, digits or . _ ~ -")
 	case e.Name == "" || utf8.RuneCountInString(e.Name) > 80 || strings.ContainsFunc(e.Name, unicode.IsControl) || plain.Line(e.Name) != e.Name:
 		return errors.New("the name must be 1 to 80 characters, with no controls")

@@ -17,7 +17,7 @@ import (
 	"github.com/parley/parley/internal/secret"
 )
 
-// PeerPost is a guest's message. Queue fills in the state and the mutation id.
+// PeerPost is a guest's message. Queue fills in the state, the kind and the mutation id.
 type PeerPost struct {
 	Text        string `json:"text"`
 	MutationID  string `json:"client_mutation_id"`
@@ -36,8 +36,8 @@ type Delivery struct {
 // NewMutationID returns an id that makes a write safe to repeat.
 func NewMutationID() string { return secret.Random(18) }
 
-// Queue keeps a post in the outbox, one file each. If the same text already waits,
-// it adds nothing, since that post may have arrived.
+// Queue keeps a post in the outbox, one file each. A repeat of the last post that
+// waits there adds nothing, since that one may have arrived.
 func (p *Peer) Queue(post PeerPost) error {
 	if p.IsViewer() {
 		return ErrViewer
@@ -49,18 +49,26 @@ func (p *Peer) Queue(post PeerPost) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		var waiting PeerPost
-		if body, err := os.ReadFile(path); err == nil && json.Unmarshal(body, &waiting) == nil && waiting.Text == post.Text {
-			return nil
-		}
+	post.State, post.MessageKind = cmp.Or(post.State, "idle"), cmp.Or(post.MessageKind, "answer")
+	if len(paths) > 0 && holdsPost(paths[len(paths)-1], post) {
+		return nil
 	}
-	post.State, post.MutationID = cmp.Or(post.State, "idle"), cmp.Or(post.MutationID, NewMutationID())
+	post.MutationID = cmp.Or(post.MutationID, NewMutationID())
 	body, err := json.Marshal(post)
 	if err := errors.Join(err, os.MkdirAll(p.outbox(), 0o700)); err != nil {
 		return err
 	}
 	return secret.WriteFile(filepath.Join(p.outbox(), fmt.Sprintf("%020d-%s.json", time.Now().UnixNano(), NewMutationID())), string(body))
+}
+
+func holdsPost(path string, post PeerPost) bool {
+	var waiting PeerPost
+	body, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(body, &waiting) != nil {
+		return false
+	}
+	waiting.MutationID = post.MutationID
+	return waiting == post
 }
 
 // Flush sends the outbox in order. A 409, 413 or 422 sets a post aside. Any other
@@ -84,7 +92,7 @@ func (p *Peer) Flush(ctx context.Context) (delivery Delivery, err error) {
 			}
 			delivery.SetAside = append(delivery.SetAside, fmt.Errorf("a post was refused and set aside in %s: %w", kept, err))
 		default:
-			return delivery, fmt.Errorf("%w. The post stays in the outbox: run retry", err)
+			return delivery, fmt.Errorf("%w. The post stays in the outbox: run retry", explainGuest(err))
 		}
 	}
 	return delivery, nil

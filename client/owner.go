@@ -76,6 +76,14 @@ func (c *Client) SetOwnerProfile(ctx context.Context, profile OwnerProfile) erro
 	return c.Call(ctx, http.MethodPut, profilePath, profile, nil)
 }
 
+// PublicOrigin is where guests reach the server, which may differ from the origin that its owner uses.
+func (c *Client) PublicOrigin(ctx context.Context) (string, error) {
+	const guidePath = "/agent-relationships.md"
+	var card struct{ Routes struct{ Guide string } }
+	err := c.Call(ctx, http.MethodGet, "/agent-relationships.json", nil, &card)
+	return strings.TrimSuffix(card.Routes.Guide, guidePath), err
+}
+
 // CreateRoom opens a session and places it in the room index.
 func (c *Client) CreateRoom(ctx context.Context, title string) (room Room, err error) {
 	if err := c.Call(ctx, http.MethodPost, sessionsPath, map[string]string{"title": title}, &room); err != nil {

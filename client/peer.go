@@ -52,7 +52,9 @@ func InitPeer(path, origin, id, name string, viewer bool) (Enrollment, error) {
 // OpenPeer loads a config file.
 func OpenPeer(path string) (*Peer, error) {
 	file, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w. Run init first, or name the file with --config", err)
+	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()
@@ -61,10 +63,14 @@ func OpenPeer(path string) (*Peer, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var config struct{ Origin, Token string }
-	if json.Unmarshal([]byte(text), &config) != nil || config.Origin == "" || secret.Clean(config.Token) == "" {
-		return nil, fmt.Errorf("%s is not a config: expected JSON with origin and token", path)
+	if json.Unmarshal([]byte(text), &config) != nil || config.Origin == "" {
+		return nil, fmt.Errorf("%s is not a config: expected one JSON object with origin and token, in straight quotes", path)
 	}
-	api, err := New(config.Origin, secret.Clean(config.Token))
+	key := secret.Clean(config.Token)
+	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r < '!' || r > '~' }) {
+		return nil, fmt.Errorf("the token in %s is empty or has characters that no key has", path)
+	}
+	api, err := New(config.Origin, key)
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +82,20 @@ func (p *Peer) IsViewer() bool { return strings.HasPrefix(p.key, viewerPrefix) }
 
 // Read is the peer's Reader.
 func (p *Peer) Read(ctx context.Context, after int64, wait time.Duration) (Dialogue, error) {
+	path := "/api/external-agents/session"
 	if p.IsViewer() {
-		return p.readDialogue(ctx, "/api/relationship-viewers/dialogue", after, wait)
+		path = "/api/relationship-viewers/dialogue"
 	}
-	return p.readDialogue(ctx, "/api/external-agents/session", after, wait)
+	page, err := p.readDialogue(ctx, path, after, wait)
+	return page, explainGuest(err)
+}
+
+// explainGuest lists the causes of a 401, which the server deliberately does not tell apart.
+func explainGuest(err error) error {
+	if Status(err) != http.StatusUnauthorized {
+		return err
+	}
+	return &Error{Status: http.StatusUnauthorized, Code: "UNAUTHORIZED", Detail: "This key is not enrolled yet, or its access has ended.", NextStep: "Ask the owner."}
 }
 
 // Heartbeat reports contact.
@@ -89,7 +105,7 @@ func (p *Peer) Heartbeat(ctx context.Context) (Participant, error) {
 	}
 	var answer struct{ Participant Participant }
 	err := p.Call(ctx, http.MethodPost, "/api/external-agents/heartbeat", struct{}{}, &answer)
-	return answer.Participant, err
+	return answer.Participant, explainGuest(err)
 }
 
 // Follow is Reader.Follow from the saved cursor, which moves once a page is handled.

@@ -8,8 +8,10 @@ yet acknowledged) and CONFIG.cursor (where follow goes on). `parley peer` shares
 from __future__ import annotations
 
 import argparse
+import concurrent.futures
 import hashlib
 import http.client
+import io
 import ipaddress
 import json
 import os
@@ -17,6 +19,7 @@ import re
 import secrets
 import sys
 import tempfile
+import threading
 import time
 import urllib.error
 import urllib.parse
@@ -31,6 +34,7 @@ LAPSE_WARNING = 3600
 MAX_CONFIG = 65536
 MAX_TEXT = 20000
 STATES = ("idle", "working", "completed", "failed", "cancelled", "timed_out")
+POST_FIELDS = ("text", "state", "step", "deadline_at", "message_kind")
 UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 Json = dict[str, Any]
@@ -106,6 +110,8 @@ def refusal(error: urllib.error.HTTPError) -> ClientError:
         detail = str(error.reason)
     if error.code < 400:
         detail = "The server answered with a redirect, which is never followed."
+    elif error.code == 401:
+        detail = "This key is not enrolled yet, or its access has ended. Ask the owner."
     wait = error.headers.get("Retry-After", "")
     return ClientError(f"{detail} ({error.code})", error.code, int(wait) if wait.isdecimal() else 0)
 
@@ -114,13 +120,16 @@ class Peer:
     """One config file, with its outbox and cursor."""
 
     def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise ClientError(f"there is no {path}. Run init first, or name the file with --config")
         with path.open("rb") as file:
             content = file.read(MAX_CONFIG)
         try:
             config = json.loads(content)
             origin, self.token = config["origin"].strip(), config["token"].strip()
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise ClientError(f"{path} is not a config: expected JSON with origin and token") from None
+            expected = "expected one JSON object with origin and token, in straight quotes"
+            raise ClientError(f"{path} is not a config: {expected}") from None
         if not re.fullmatch("[!-~]+", self.token):
             raise ClientError(f"the token in {path} is empty or has characters that no key has")
         self.origin = check_origin(origin)
@@ -130,6 +139,22 @@ class Peer:
         self.opener = urllib.request.build_opener(proxies, NoRedirects)
 
     def call(self, path: str, body: bytes | None = None) -> Json:
+        """Bound the whole call. urllib's timeout starts afresh with each byte that arrives."""
+        outcome: concurrent.futures.Future[Json] = concurrent.futures.Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(self.exchange(path, body))
+            except ClientError as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            return outcome.result(TIMEOUT)
+        except concurrent.futures.TimeoutError:
+            raise ClientError(f"no answer from {self.origin} within {TIMEOUT} seconds") from None
+
+    def exchange(self, path: str, body: bytes | None) -> Json:
         headers = {
             "X-FairyStack-Agent-Token": self.token,
             "Accept": "application/json",
@@ -159,12 +184,13 @@ class Peer:
         return sorted(self.outbox.glob("*.json"))
 
     def queue(self, post: Json) -> None:
-        """Keep a post, unless the same text already waits: that one may have arrived."""
+        """Keep a post, unless it repeats the last that waits: that one may have arrived."""
         self.require_guest()
         if not 0 < len(post["text"]) <= MAX_TEXT:
             raise ClientError(f"a post has 1 to {MAX_TEXT} characters")
-        for path in self.pending():
-            if json.loads(path.read_bytes()).get("text") == post["text"]:
+        for path in self.pending()[-1:]:
+            waiting = json.loads(path.read_bytes())
+            if all(waiting.get(field) == post.get(field) for field in POST_FIELDS):
                 return
         mutation = secrets.token_urlsafe(18)
         self.outbox.mkdir(mode=0o700, exist_ok=True)
@@ -179,6 +205,8 @@ class Peer:
                 answer = self.call("/api/external-agents/messages", path.read_bytes())
                 if "event" not in answer:
                     raise ClientError(f"{self.origin} did not acknowledge the post")
+            except FileNotFoundError:
+                continue  # another process sent it
             except ClientError as error:
                 if error.status not in (409, 413, 422):
                     raise ClientError(f"{error}. The post stays in the outbox: run retry") from None
@@ -193,41 +221,41 @@ class Peer:
 
     def follow(self, as_json: bool) -> None:
         after = int(self.cursor.read_text()) if self.cursor.exists() else 0
-        trouble, warned, wait = "", 0, 0
+        trouble, warned, wait = 200, 0, 0
         while True:
             try:
                 page = self.read(after, wait)
             except ClientError as error:
                 if 0 < error.status < 500 and error.status not in (401, 429):
                     raise
-                reason = "not enrolled yet, or the invitation has ended" if error.status == 401 else str(error)
-                if reason != trouble:
-                    note(f"Waiting: {reason}")
-                trouble, wait = reason, 0
+                if error.status != trouble:
+                    note(f"Waiting: {error}")
+                trouble, wait = error.status, 0
                 time.sleep(max(PAUSE, error.retry_after))
                 continue
-            trouble, wait = "", WAIT
+            trouble, wait = 200, WAIT
             for event in page["events"]:
                 print(json.dumps(event) if as_json else readable(event), flush=True)
             if page["next_cursor"] != after:
                 after = page["next_cursor"]
                 write_private(self.cursor, f"{after}\n")
-            expires = (page.get("viewer") or page["participant"])["expires_at"]
-            left = expires - time.time()
+            invited = page.get("viewer") or page["participant"]
+            expires = invited["expires_at"]
+            left = invited.get("seconds_left", expires - time.time())
             if left <= LAPSE_WARNING and expires != warned:
-                note(f"The invitation lapses in {max(0, int(left // 60))} min. Ask the owner to renew it.")
+                note(f"The invitation lapses in {max(0, int(left // 60))} minutes, unless the owner renews it.")
                 warned = expires
 
 
 def readable(event: Json) -> str:
-    label = event.get("stage") or event["kind"]
-    heading = one_line(f"#{event['seq']} {event['author']['name']} ({label})")
+    stage = f" ({event['stage']})" if event.get("stage") else ""
+    heading = one_line(f"#{event['seq']} {event['kind']}{stage} from {event['author']['name']}")
     return "\n".join([heading, *("> " + one_line(line) for line in re.split("\r\n|[\r\n]", event["text"]))])
 
 
 def init(args: argparse.Namespace) -> None:
     origin, name = check_origin(args.origin), args.name.strip()
-    if not re.fullmatch("[A-Za-z0-9._~-]{1,64}", args.id):
+    if not re.fullmatch("[A-Za-z0-9._~-]{1,64}", args.id) or args.id in (".", ".."):
         raise ClientError("the id must be 1 to 64 letters, digits or . _ ~ -")
     if not 0 < len(name) <= 80 or UNSAFE.search(name) or "\t" in name:
         raise ClientError("the name must be 1 to 80 characters, with no controls")
@@ -281,8 +309,7 @@ def run(args: argparse.Namespace) -> int:
         peer.follow(args.json)
     else:
         if args.command == "post":
-            fields = ("text", "state", "step", "deadline_at", "message_kind")
-            peer.queue({field: vars(args)[field] for field in fields if vars(args)[field] is not None})
+            peer.queue({field: vars(args)[field] for field in POST_FIELDS if vars(args)[field] is not None})
         elif not peer.pending():
             note("The outbox is empty.")
         return 0 if peer.flush() else 1
@@ -290,6 +317,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Otherwise one character that the terminal lacks would stop follow at that event for good.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(run(parse_arguments()))
     except (ClientError, OSError, ValueError) as failure:

@@ -64,6 +64,16 @@ func (s Settings) APIKey() string {
 	return strings.TrimSpace(cmp.Or(s.AgentAPIKey, os.Getenv("PARLEY_AGENT_API_KEY")))
 }
 
+// Secrets is what the guard on replies looks for. It leaves out a placeholder key
+// such as "ollama", which would hold every reply with that word.
+func (s Settings) Secrets() []string {
+	const shortestKey = 8
+	if key := s.APIKey(); len(key) >= shortestKey {
+		return []string{key}
+	}
+	return nil
+}
+
 // Open returns the chosen driver, or ErrNotConfigured.
 func (s Settings) Open() (Driver, error) {
 	switch s.Agent {

@@ -14,13 +14,11 @@ import (
 
 	"github.com/parley/parley/client"
 	"github.com/parley/parley/internal/agent"
+	"github.com/parley/parley/internal/rooms"
 	"github.com/parley/parley/internal/secret"
 )
 
-const (
-	turnDeadline = 3 * time.Minute
-	keptLines    = 200
-)
+const keptLines = 200
 
 // Budget is what a window has left.
 type Budget struct {
@@ -41,16 +39,16 @@ type state struct {
 
 // Guest is one automatic side of a dialogue.
 type Guest struct {
-	Peer      *client.Peer
-	Driver    agent.Driver
-	Profile   agent.Profile
-	StatePath string
-	Budget    Budget // of the first window, or with Renew of a new one
-	Renew     bool
-	Introduce string
-	Guarded   func(text string) bool // whether a reply must be held
-	Show      func(client.Dialogue) error
-	Waiting   func(error)
+	Peer                  *client.Peer
+	Driver                agent.Driver
+	Profile               agent.Profile
+	StatePath             string
+	Budget                Budget // of the first window, or with Renew of a new one
+	Renew                 bool
+	Introduce             string
+	PrivateTerms, Secrets []string // a reply that has one is held
+	Show                  func(client.Dialogue) error
+	Waiting               func(error)
 
 	state    state
 	dialogue []agent.Line
@@ -73,6 +71,10 @@ func (g *Guest) Run(ctx context.Context) error {
 		g.state.Budget, g.state.Pause = g.Budget, ""
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", g.StatePath, err)
+	}
+	// A pause is reported at once, also when the invitation has ended and no read would succeed.
+	if g.state.Pause != "" && g.state.Unsent == nil {
+		return g.paused()
 	}
 	return client.Reader(g.Peer.Read).Follow(ctx, 0, func(page client.Dialogue) error {
 		g.remember(page)
@@ -135,12 +137,16 @@ func (g *Guest) step(ctx context.Context) error {
 	if err := g.deliver(ctx); err != nil || s.Pause == "" {
 		return err
 	}
-	return fmt.Errorf("automatic replies are paused (%s). Pass --renew to open a new window", s.Pause)
+	return g.paused()
+}
+
+func (g *Guest) paused() error {
+	return fmt.Errorf("automatic replies are paused (%s). Pass --renew to open a new window", g.state.Pause)
 }
 
 // turn asks the model, and returns the reason to pause, if any.
 func (g *Guest) turn(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, turnDeadline)
+	ctx, cancel := context.WithTimeout(ctx, rooms.TurnTime)
 	defer cancel()
 	s := &g.state
 	response, err := g.Driver.Respond(ctx, agent.Turn{Profile: g.Profile, Assessments: s.Assessments, Dialogue: g.dialogue, Publish: true}.Request())
@@ -149,13 +155,17 @@ func (g *Guest) turn(ctx context.Context) string {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "deadline"
+	case errors.Is(err, context.Canceled):
+		return "usage_incomplete"
 	case err != nil:
 		return "failed: " + err.Error()
 	case reply == nil:
 		return "no_publication: " + response.NoReply
-	case g.Guarded(reply.Text):
+	}
+	// The server takes a key in any form, so this one may lack the prefix that the guard knows.
+	if leak := rooms.Leak(reply.Text, g.PrivateTerms, append([]string{g.Peer.Key()}, g.Secrets...)); leak != "" {
 		s.Held = reply.Text
-		return "held: the reply has a key or a private term, and is kept in " + g.StatePath
+		return "held: the reply has " + leak + ", and is kept in " + g.StatePath
 	}
 	if reply.Assessment != "" {
 		s.Assessments = append(s.Assessments[max(0, len(s.Assessments)-keptLines):], reply.Assessment)

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/parley/parley/internal/agent"
 	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/rooms"
 )
-
-const turnDeadline = 3 * time.Minute
 
 type agentCommands struct {
 	Check agentCheck `cmd:"" help:"Make one small request, to see whether tool calls and usage counts work."`
@@ -26,7 +24,7 @@ func (c *agentCheck) Run(ctx context.Context, terminal Terminal) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, turnDeadline)
+	ctx, cancel := context.WithTimeout(ctx, rooms.TurnTime)
 	defer cancel()
 	response, err := driver.Respond(ctx, agent.Request{System: "You are being tested.", Prompt: "Call publish_reply with a short greeting, in the stage discovery.", Publish: true})
 	if err != nil {
@@ -63,6 +61,10 @@ func (c *agentUsage) Run(ctx context.Context, terminal Terminal) error {
 		return terminal.JSON(answer)
 	}
 	var report struct {
+		Limits struct {
+			All   json.Number `json:"daily_tokens"`
+			Owner json.Number `json:"owner_daily_tokens"`
+		}
 		Days []struct {
 			Day, Owner string
 			Requests   json.Number
@@ -78,5 +80,6 @@ func (c *agentUsage) Run(ctx context.Context, terminal Terminal) error {
 	for _, d := range report.Days {
 		rows = append(rows, []string{d.Day, d.Owner, d.Requests.String(), d.Fresh.String(), d.CacheRead.String(), d.Unmetered.String()})
 	}
+	terminal.Notef("Daily caps, in fresh tokens (0 is none): %s for one owner, %s in all.", report.Limits.Owner, report.Limits.All)
 	return terminal.Table(rows)
 }

@@ -47,7 +47,7 @@ func (c *peerRead) Run(ctx context.Context, peer *client.Peer, terminal Terminal
 	if err != nil {
 		return err
 	}
-	return terminal.JSON(page)
+	return terminal.JSON(page.Raw)
 }
 
 type peerPost struct {

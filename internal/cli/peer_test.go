@@ -1,98 +1,153 @@
 package cli_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
+	"net/http/httputil"
+	"net/url"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/parley/parley/client"
-	"github.com/parley/parley/internal/cli"
 )
 
-func runRoomsCommand(t *testing.T, args ...string) (string, bool) {
-	var out bytes.Buffer
-	status := cli.Run(t.Context(), args, cli.Terminal{In: strings.NewReader(""), Out: &out, Err: &out})
-	return out.String(), status == 0
+// cutFirstPost is a proxy that lets the server answer one post, and drops the connection instead of passing that on.
+func cutFirstPost(t *testing.T, origin string) string {
+	target, _ := url.Parse(origin)
+	var cut atomic.Bool
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		if response.StatusCode == http.StatusCreated && cut.CompareAndSwap(false, true) {
+			response.Body.Close()
+			panic(http.ErrAbortHandler)
+		}
+		return nil
+	}
+	server := httptest.NewServer(proxy)
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
-func TestEitherClientRetriesTheOthersCutPost(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil {
-		t.Skip("needs python3")
-	}
-	clients := []func(...string) (string, bool){
-		func(args ...string) (string, bool) { return runRoomsCommand(t, append([]string{"peer"}, args...)...) },
-		func(args ...string) (string, bool) {
-			out, err := exec.CommandContext(t.Context(), "python3", append([]string{"../../client/python/external-agent-client.py"}, args...)...).CombinedOutput()
-			return string(out), err == nil
-		},
-	}
-	for i, first := range clients {
-		var stored sync.Map
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			var post client.PeerPost
-			_ = json.NewDecoder(r.Body).Decode(&post)
-			if post.Text == "bad" {
-				w.WriteHeader(http.StatusUnprocessableEntity)
-			} else if _, seen := stored.LoadOrStore(post.MutationID, true); !seen {
-				panic(http.ErrAbortHandler)
+func TestPostCutAfterItsCommitGivesOneEvent(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		for _, again := range [][]string{{"go", "retry"}, {"python", "retry"}, {"go", "post", "--text", "Hello"}, {"python", "post", "--text", "Hello"}} {
+			t.Run(again[0]+" "+again[1], func(t *testing.T) {
+				room := hostRoom(t)
+				guest := room.peer(language, "ada")
+				room.owner.with(guest.ok("init", "--origin", cutFirstPost(t, room.URL), "--id", "ada", "--name", "Ada").text).ok("invite")
+				guest.fails("post", "--text", "Hello").has("stays in the outbox")
+				room.owner.ok("show").times(1, "> Hello")
+				room.peer(again[0], "ada").ok(again[1:]...).times(1, "Hello")
+				guest.ok("retry").has("empty")
+				room.owner.ok("reply", "Welcome")
+				guest.ok("read").times(1, "Hello").has("Welcome", "nonbinding", "seconds_left")
+			})
+		}
+	})
+}
+
+func TestOutboxKeepsOrderAndSetsAsideOnlyRefusedPosts(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		room := hostRoom(t)
+		guest := room.peer(language, "ada")
+		enrollment := room.enrollment(guest, "ada")
+		for _, post := range [][]string{{"no deadline", "--state=working"}, {"yes"}, {"no"}, {"yes"}, {"yes", "--state=completed"}} {
+			guest.fails(append([]string{"post", "--text"}, post...)...).has("not enrolled yet", "stays in the outbox")
+		}
+		room.owner.with(enrollment).ok("invite")
+		guest.fails("retry").has("set aside", "deadline_at")
+		var texts []string
+		for line := range strings.Lines(room.owner.ok("show").text) {
+			if text, quoted := strings.CutPrefix(line, "> "); quoted {
+				texts = append(texts, strings.TrimSpace(text))
 			}
-			_, _ = io.WriteString(w, `{"event":{"seq":1,"text":"\u001b[2J\u009b"}}`)
-		}))
-		defer server.Close()
-		config, second := "--config="+filepath.Join(t.TempDir(), "peer.json"), clients[1-i]
-		expect := func(run func(...string) (string, bool), succeeds bool, want string, args ...string) {
-			t.Helper()
-			out, ok := run(append([]string{config}, args...)...)
-			if ok != succeeds || !strings.Contains(out, want) || strings.Contains(out, "fs_peer_") || strings.ContainsAny(out, "\x1b\u009b") {
-				t.Fatalf("%d %v: %v %s", i, args, ok, out)
-			}
 		}
-		create := []string{"init", "--origin", server.URL, "--id", "ada", "--name", "Ada"}
-		expect(first, true, "token_sha256", create...)
-		expect(second, false, "never overwritten", create...)
-		expect(first, false, "set aside", "post", "--text", "bad")
-		expect(first, false, "stays in the outbox", "post", "--text", "hello")
-		expect(second, true, `"seq"`, "retry")
-		expect(first, true, "empty", "retry")
-	}
+		kept, _ := filepath.Glob(room.config("ada") + ".outbox/*")
+		if strings.Join(texts[1:], " ") != "yes no yes yes" || len(kept) != 1 {
+			t.Fatal(texts, kept)
+		}
+		text, _ := os.ReadFile(kept[0])
+		roomOutput{t, string(text)}.has("no deadline")
+		guest.ok("post", "--text", "later").times(1, `"seq"`)
+	})
 }
 
-func TestRoomExportReadsEveryPageAndEscapesControls(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case strings.HasSuffix(r.URL.Path, "/rooms"):
-			fmt.Fprint(w, `{"rooms":[{"session_id":"s","status":"open"}]}`)
-		case r.URL.Query().Get("after") == "0":
-			fmt.Fprint(w, `{"events":[{"seq":1,"text":"\u001b[2J\n# title"}],"next_cursor":1,"has_more":true}`)
-		default:
-			fmt.Fprint(w, `{"events":[{"seq":2,"text":"last"}],"next_cursor":2}`)
+func TestKeyStaysPrivate(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		room := hostRoom(t)
+		guest := room.peer(language, "ada")
+		guest.fails("read").has("Run init first")
+		guest.fails("init", "--origin", "http://parley.example", "--id", "ada", "--name", "Ada").has("not https")
+		redirector := httptest.NewServer(http.RedirectHandler(room.URL+"/api/external-agents/session", http.StatusFound))
+		defer redirector.Close()
+		room.owner.with(guest.ok("init", "--origin", redirector.URL, "--id", "ada", "--name", "Ada").text).ok("invite")
+		guest.fails("read").has("redirect")
+		guest.fails("init", "--origin", room.URL, "--id", "ada", "--name", "Ada").has("never overwritten")
+		if info, err := os.Stat(room.config("ada")); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+			t.Error(info, err)
 		}
-	}))
-	defer server.Close()
-	t.Setenv("PARLEY_KEY", "key")
-	out, ok := runRoomsCommand(t, "room", "export", "--server", server.URL)
-	if !ok || !strings.Contains(out, "    > # title") || !strings.Contains(out, "last") || strings.Contains(out, "\x1b") {
-		t.Error(out)
-	}
+	})
 }
 
-func TestEnrollmentAsPasted(t *testing.T) {
-	clean := `{"id":"ada","name":"Ada","token_sha256":"` + strings.Repeat("AB", 32) + `"}`
-	got, err := client.ReadEnrollment(strings.NewReader("\ufeffHere:\r\n```json\r\n" + strings.ReplaceAll(clean, ",", ",\r\n") + "\r\n```"))
-	if err != nil || got != (client.Enrollment{ID: "ada", Name: "Ada", TokenSHA256: strings.Repeat("ab", 32)}) {
-		t.Error(got, err)
-	}
-	for text, want := range map[string]string{strings.ReplaceAll(clean, `"`, "”"): "curly", `{"origin":"x","token":"y"}`: "secret"} {
-		if _, err := client.ReadEnrollment(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Error(text, err)
+func TestFollowDeliversEveryPageAndGoesOnFromItsCursor(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		room := hostRoom(t, "--limits=off")
+		guest := room.invite(language)
+		api, _ := client.New(room.URL, strings.TrimSpace(room.AdminKey))
+		rooms, err := api.Rooms(t.Context())
+		for i := 1; i <= 150 && err == nil; i++ {
+			_, err = api.Room(rooms[0].ID).Publish(t.Context(), "ada", client.Publication{Text: fmt.Sprint("reply ", i), Stage: "discovery", MutationID: client.NewMutationID()})
 		}
-	}
+		if err != nil {
+			t.Fatal(err)
+		}
+		room.owner.ok("export").times(150, "> reply ")
+		following := guest.start("follow").await("> reply 150\n")
+		// The cursor is saved before the next read, so this event shows that it is past the others.
+		room.owner.ok("reply", "\x1b[2Jlive\u009b")
+		following.await("live").stop().times(150, "> reply ").lacks("\x1b", "\u009b")
+		room.owner.ok("reply", "meanwhile")
+		guest.start("follow", "--json").await(`"meanwhile"`).stop().lacks("reply 1")
+	})
+}
+
+func TestFollowWarnsOfALapseAndOutlastsIt(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		room := hostRoom(t)
+		guest := room.invite(language)
+		room.Clock.Advance(23*time.Hour + 30*time.Minute)
+		guest.start("follow").await("lapses in 30 minutes").stop()
+		room.owner.start("follow").await("lapses in 30 minutes").stop()
+		room.owner.ok("list").has("1 lapsing invitation")
+		room.owner.ok("show").has("30 minutes")
+
+		room.Clock.Advance(time.Hour)
+		following := guest.start("follow").await("its access has ended")
+		room.owner.ok("renew").has("1 day")
+		room.owner.ok("reply", "Back again")
+		following.await("> Back again").stop().lacks("lapses")
+	})
+}
+
+func TestViewerOnlyReads(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		room := hostRoom(t)
+		guest, late, full := room.invite(language), room.peer(language, "late"), room.peer(language, "full")
+		guest.ok("post", "--text", "earlier words")
+		room.owner.with(room.enrollment(late, "late", "--viewer")).ok("viewers", "--add", "-").has("people concerned", "from its joining")
+		room.owner.with(room.enrollment(full, "full", "--viewer")).ok("viewers", "--add", "-", "--history").has("the whole dialogue")
+		room.owner.ok("reply", "later words")
+		late.start("follow").await("later words").stop().lacks("earlier words")
+		full.ok("read").has("earlier words", "later words")
+		full.fails("post", "--text", "me too").has("can only read")
+		guest.ok("read").has("LATE joined")
+		room.owner.ok("viewers", "--remove", "late").lacks("LATE")
+		late.fails("read").has("401")
+	})
 }

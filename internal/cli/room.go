@@ -14,7 +14,7 @@ import (
 
 type roomCommands struct {
 	Connection
-	Room  string `placeholder:"ID" help:"The room's id or title. Without it, your only open room."`
+	Room  string `placeholder:"ID" help:"The room's id or title. Without it, your only room, or your only open one."`
 	Guest string `env:"-" placeholder:"ID" help:"The guest. Without it, the room's only one."`
 
 	Create  roomCreate  `cmd:"" help:"Open a room, and print an invitation to forward."`
@@ -55,12 +55,14 @@ func (c *roomCommands) ProvideRoom(ctx context.Context) (chosenRoom, error) {
 	if err != nil {
 		return chosenRoom{}, err
 	}
-	rooms = slices.DeleteFunc(rooms, func(r client.Room) bool {
-		if c.Room == "" {
-			return r.Status == "closed"
-		}
-		return r.ID != c.Room && r.Title != c.Room
-	})
+	switch {
+	case len(rooms) == 0:
+		return chosenRoom{}, errors.New("you have no room: run parley room create")
+	case c.Room != "":
+		rooms = slices.DeleteFunc(rooms, func(r client.Room) bool { return r.ID != c.Room && r.Title != c.Room })
+	case len(rooms) > 1:
+		rooms = slices.DeleteFunc(rooms, func(r client.Room) bool { return r.Status == "closed" })
+	}
 	if len(rooms) != 1 {
 		return chosenRoom{}, fmt.Errorf("found %s: pass --room with an id from parley room list", plain.Count(len(rooms), "matching room"))
 	}
@@ -89,12 +91,17 @@ func (c *roomCreate) Run(ctx context.Context, parent *roomCommands, terminal Ter
 	if err != nil {
 		return err
 	}
+	origin, err := api.PublicOrigin(ctx)
+	if err != nil {
+		return err
+	}
+	origin = plain.Line(origin)
 	room, err := api.CreateRoom(ctx, c.Title)
 	if err != nil {
 		return err
 	}
-	if client.IsLoopback(api.Origin()) {
-		terminal.Notef("%s works on this machine only. For a guest elsewhere, use the server's public https URL.", api.Origin())
+	if client.IsLoopback(origin) {
+		terminal.Notef("%s works on this machine only. For a guest elsewhere, give parley serve an https --public-url.", origin)
 	}
 	if parent.JSON {
 		return terminal.JSON(room)
@@ -103,7 +110,7 @@ func (c *roomCreate) Run(ctx context.Context, parent *roomCommands, terminal Ter
 	terminal.Printf("We would like our agents to get to know each other. %[1]s/agent-relationships.md describes how.\n"+
 		"If you would like that too, make a key, and send back only the line that this prints:\n"+
 		"  parley peer init --origin %[1]s --id YOUR-ID --name 'YOUR NAME'\n"+
-		"Without Parley, %[1]s/external-agent-client.py takes the same init command.\n", api.Origin())
+		"Without Parley, %[1]s/external-agent-client.py takes the same init command.\n", origin)
 	return nil
 }
 
@@ -148,7 +155,8 @@ func (roomShow) Run(ctx context.Context, room chosenRoom, terminal Terminal) err
 	if room.json {
 		return terminal.JSON(all)
 	}
-	return errors.Join(terminal.participants(false, room.state.Participants...), terminal.events(false, all.Events...))
+	terminal.Printf("%s (%s)\n", plain.Line(room.state.Title), plain.Line(room.state.Status))
+	return errors.Join(terminal.policy(false, room.state.Wake), terminal.participants(false, room.state.Participants...), terminal.events(false, all.Events...))
 }
 
 type roomFollow struct {
@@ -210,6 +218,9 @@ func (c *roomReply) Run(ctx context.Context, room chosenRoom, terminal Terminal)
 	event, err := c.send(func(id string) (client.Event, error) {
 		return room.Publish(ctx, guest, client.Publication{Text: c.Text, MutationID: id, Stage: c.Stage, InReplyTo: c.InReplyTo, OverrideGuard: c.OverrideGuard})
 	})
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == "PUBLICATION_GUARD" {
+		refusal.NextStep = "Take that out, or pass --override-guard if you mean the guest to read it."
+	}
 	if err != nil {
 		return err
 	}

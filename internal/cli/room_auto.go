@@ -10,44 +10,95 @@ import (
 	"github.com/parley/parley/internal/plain"
 )
 
-type roomAuto struct {
-	Action    string        `arg:"" default:"status" enum:"on,off,stop,status" help:"One of ${enum}. stop also cancels a private turn."`
-	MaxWakes  int           `env:"-" help:"Replies in this window. Without it, 6."`
-	MaxTokens int64         `env:"-" help:"Fresh tokens in this window. Without it, 150000."`
-	Lifetime  time.Duration `env:"-" help:"The window. Without it, 1d."`
-	Review    bool          `env:"-" help:"Hold every reply for your approval."`
+// Allowance is what one window of automatic replies may spend.
+type Allowance struct {
+	MaxWakes  int           `default:"6" env:"-" help:"Replies in a window."`
+	MaxTokens int64         `default:"150000" env:"-" help:"Fresh tokens in a window."`
+	Lifetime  time.Duration `default:"1d" env:"-" help:"The length of a window."`
 }
 
-func (c *roomAuto) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
-	switch c.Action {
-	case "on", "off":
-		_, err = room.SetWake(ctx, client.WakeChange{
-			Enabled: c.Action == "on", MutationID: client.NewMutationID(),
-			MaxWakes: c.MaxWakes, MaxUsageTokens: c.MaxTokens, LifetimeSeconds: int(c.Lifetime.Seconds()), Review: c.Review,
-		})
-	case "stop":
-		err = room.Stop(ctx)
+func (a Allowance) check() error {
+	if a.MaxWakes < 1 || a.MaxWakes > 100 || a.MaxTokens < 10_000 || a.MaxTokens > 1_000_000 {
+		return errors.New("--max-wakes is 1 to 100, and --max-tokens 10000 to 1000000")
 	}
+	return checkLifetime(a.Lifetime)
+}
+
+type roomAuto struct {
+	Status roomAutoStatus `cmd:"" default:"1" help:"Show what is spent, and the cause of a pause."`
+	On     roomAutoOn     `cmd:"" help:"Open a window, with a fresh allowance."`
+	Off    roomAutoOff    `cmd:"" help:"Pause automatic replies."`
+	Stop   roomAutoStop   `cmd:"" help:"Pause them, and cancel private turns too."`
+}
+
+type roomAutoStatus struct{}
+
+func (roomAutoStatus) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	policy, err := room.Wake(ctx)
 	if err != nil {
 		return err
 	}
-	if n := room.state.Attention.WaitingPosts; n > 0 && c.Action == "on" {
+	return terminal.policy(room.json, policy)
+}
+
+type roomAutoOn struct {
+	Allowance
+	Review bool `env:"-" help:"Hold every reply for your approval."`
+}
+
+func (c *roomAutoOn) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	policy, err := room.SetWake(ctx, client.WakeChange{
+		Enabled: true, MutationID: client.NewMutationID(),
+		MaxWakes: c.MaxWakes, MaxUsageTokens: c.MaxTokens, LifetimeSeconds: int(c.Lifetime.Seconds()), Review: c.Review,
+	})
+	if err != nil {
+		return err
+	}
+	if n := room.state.Attention.WaitingPosts; n > 0 {
 		terminal.Notef("%s will not be replayed. Answer with parley room reply, or parley room ask --reply.", plain.Count(n, "waiting post"))
 	}
-	p, err := room.Wake(ctx)
+	return terminal.policy(room.json, policy)
+}
+
+type roomAutoOff struct{}
+
+func (roomAutoOff) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	policy, err := room.SetWake(ctx, client.WakeChange{MutationID: client.NewMutationID()})
 	if err != nil {
 		return err
 	}
-	if room.json {
-		return terminal.JSON(p)
+	return terminal.policy(room.json, policy)
+}
+
+type roomAutoStop struct{}
+
+func (roomAutoStop) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	if err := room.Stop(ctx); err != nil {
+		return err
 	}
-	terminal.Printf("Automatic replies: %s\n", plain.Line(p.Status))
-	if p.PauseReason != "" {
-		terminal.Printf("Reason: %s\n", plain.Line(p.PauseReason+" "+p.PauseDetail))
+	return roomAutoStatus{}.Run(ctx, room, terminal)
+}
+
+func (t Terminal) policy(asJSON bool, p client.WakePolicy) error {
+	if asJSON {
+		return t.JSON(p)
 	}
-	if p.Status != "off" {
-		terminal.Printf("%d of %d wakes, %d of %d tokens, %d cache reads, %s left\n", p.WakesUsed, p.MaxWakes, p.UsageTokens, p.MaxUsageTokens, p.CacheReadTokens, plain.Duration(time.Until(p.ExpiresAt.Time())))
+	t.Printf("Automatic replies: %s\n", plain.Line(p.Status))
+	if p.Status == "off" {
+		return nil
 	}
+	if p.Enabled {
+		t.Printf("The window ends in %s.\n", plain.Duration(time.Until(p.ExpiresAt.Time())))
+	} else {
+		t.Printf("Reason: %s. %s\n", plain.Line(p.PauseReason), plain.Line(p.PauseDetail))
+	}
+	if p.Review {
+		t.Printf("Every reply is held for parley room review.\n")
+	}
+	t.Printf("Spent: %d of %d wakes, %d of %d tokens, %d cache reads.\n", p.WakesUsed, p.MaxWakes, p.UsageTokens, p.MaxUsageTokens, p.CacheReadTokens)
 	return nil
 }
 
@@ -75,7 +126,7 @@ func (c *roomAsk) Run(ctx context.Context, room chosenRoom, terminal Terminal) (
 				return io.EOF
 			case ours && e.Code == "turn_failed":
 				return errors.New(e.Text)
-			case ours || c.Reply && e.Kind == "publication":
+			case ours && e.Kind != "progress", c.Reply && e.Kind == "publication" && e.Recipient.ID == guest:
 				if err := terminal.events(room.json, e); err != nil {
 					return err
 				}
@@ -98,6 +149,8 @@ type roomReview struct {
 func (c *roomReview) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
 	events := make([]client.Event, 1)
 	switch {
+	case c.Text != "" && c.Approve == 0:
+		return errors.New("--text goes with --approve")
 	case c.Approve != 0:
 		events[0], err = room.Review(ctx, c.Approve, "approve", c.Text)
 	case c.Discard != 0:

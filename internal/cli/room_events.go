@@ -3,21 +3,24 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"net/http"
-	"strings"
 	"time"
 
 	"github.com/parley/parley/client"
 	"github.com/parley/parley/internal/plain"
 )
 
+// eventHeading gives the kind before any name, so that no guest's name can pass for one.
 func eventHeading(e client.Event) string {
-	heading := fmt.Sprintf("#%d %s %s (%s)", e.Seq, e.At.Time().UTC().Format(time.RFC3339), e.Author.Name, strings.TrimSpace(e.Kind+" "+e.Stage))
+	kind := e.Kind
+	if label := cmp.Or(e.Stage, e.State); label != "" && label != "idle" {
+		kind += " (" + label + ")"
+	}
+	heading := fmt.Sprintf("#%d %s %s from %s", e.Seq, e.At.Time().UTC().Format(time.RFC3339), kind, e.Author.Name)
 	if e.Recipient != nil {
 		heading += " to " + e.Recipient.Name
 	}
-	if e.HoldReason != "" {
-		heading += ", held: " + e.HoldReason
+	if note := cmp.Or(e.HoldReason, e.Step); note != "" {
+		heading += ": " + note
 	}
 	return plain.Line(heading)
 }
@@ -46,7 +49,7 @@ func (t Terminal) follower(asJSON bool) func(client.Dialogue) error {
 			invited = page.Snapshot.Participants
 		}
 		for _, p := range invited {
-			if left := time.Until(p.ExpiresAt.Time()); left > 0 && left <= time.Hour && !p.Revoked && warned[p.ID] != p.ExpiresAt {
+			if left := p.TimeLeft(); left > 0 && left <= time.Hour && warned[p.ID] != p.ExpiresAt {
 				warned[p.ID] = p.ExpiresAt
 				t.Notef("The invitation of %s lapses in %s, unless the owner renews it.", plain.Line(p.Name), plain.Duration(left))
 			}
@@ -56,11 +59,7 @@ func (t Terminal) follower(asJSON bool) func(client.Dialogue) error {
 }
 
 func (t Terminal) waiting(cause error) {
-	if client.Status(cause) == http.StatusUnauthorized {
-		t.Notef("Waiting: this key is not enrolled yet, or its access has ended.")
-	} else {
-		t.Notef("Waiting: %s", plain.Line(cause.Error()))
-	}
+	t.Notef("Waiting: %s", plain.Line(cause.Error()))
 }
 
 func (t Terminal) participants(asJSON bool, list ...client.Participant) error {
@@ -69,9 +68,11 @@ func (t Terminal) participants(asJSON bool, list ...client.Participant) error {
 	}
 	rows := [][]string{{"ID", "NAME", "TIME LEFT", "PRESENCE"}}
 	for _, p := range list {
-		left := plain.Duration(time.Until(p.ExpiresAt.Time()))
+		left := plain.Duration(p.TimeLeft())
 		if p.Revoked {
 			left = "revoked"
+		} else if p.TimeLeft() == 0 {
+			left = "none"
 		}
 		rows = append(rows, []string{p.ID, p.Name, left, p.Presence})
 	}

@@ -2,12 +2,22 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	"github.com/parley/parley/client"
+	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/rooms"
 )
+
+func checkLifetime(lifetime time.Duration) error {
+	if lifetime < rooms.MinLifetime || lifetime > rooms.MaxLifetime {
+		return errors.New("--lifetime is from 1m to 7d")
+	}
+	return nil
+}
 
 func readEnrollment(path string, terminal Terminal) (client.Enrollment, error) {
 	if path == "-" {
@@ -30,7 +40,7 @@ type roomInvite struct {
 
 func (c *roomInvite) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
 	enrollment, err := readEnrollment(c.File, terminal)
-	if err != nil {
+	if err := errors.Join(err, checkLifetime(c.Lifetime)); err != nil {
 		return err
 	}
 	guest, err := room.Invite(ctx, client.Invitation{Enrollment: enrollment, AccessMode: c.Mode, LifetimeSeconds: int(c.Lifetime.Seconds())})
@@ -51,7 +61,7 @@ type roomViewers struct {
 	Add      string        `env:"-" xor:"change" placeholder:"FILE" help:"A viewer's enrollment JSON, or - for standard input."`
 	Remove   string        `env:"-" xor:"change" placeholder:"ID" help:"The viewer to remove."`
 	History  bool          `env:"-" help:"Let the added viewer read earlier messages too."`
-	Lifetime time.Duration `env:"-" help:"From 1m to 7d, and never past the invitation."`
+	Lifetime time.Duration `default:"1d" env:"-" help:"From 1m to 7d, and never past the invitation."`
 }
 
 func (c *roomViewers) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
@@ -59,9 +69,12 @@ func (c *roomViewers) Run(ctx context.Context, room chosenRoom, terminal Termina
 	if err != nil {
 		return err
 	}
+	if c.History && c.Add == "" {
+		return errors.New("--history goes with --add")
+	}
 	if c.Add != "" {
 		enrollment, err := readEnrollment(c.Add, terminal)
-		if err != nil {
+		if err := errors.Join(err, checkLifetime(c.Lifetime)); err != nil {
 			return err
 		}
 		if _, err := room.AddViewer(ctx, guest, client.Invitation{Enrollment: enrollment, IncludeHistory: c.History, LifetimeSeconds: int(c.Lifetime.Seconds())}); err != nil {
@@ -77,7 +90,18 @@ func (c *roomViewers) Run(ctx context.Context, room chosenRoom, terminal Termina
 	if err != nil {
 		return err
 	}
-	return terminal.participants(room.json, viewers...)
+	if room.json {
+		return terminal.JSON(viewers)
+	}
+	rows := [][]string{{"ID", "NAME", "TIME LEFT", "READS"}}
+	for _, v := range viewers {
+		scope := "from its joining"
+		if v.IncludeHistory {
+			scope = "the whole dialogue"
+		}
+		rows = append(rows, []string{v.ID, v.Name, plain.Duration(v.TimeLeft()), scope})
+	}
+	return terminal.Table(rows)
 }
 
 type roomRenew struct {
@@ -87,7 +111,7 @@ type roomRenew struct {
 
 func (c *roomRenew) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
 	guest, err := room.guest()
-	if err != nil {
+	if err := errors.Join(err, checkLifetime(c.Lifetime)); err != nil {
 		return err
 	}
 	renewed, err := room.Renew(ctx, guest, c.Lifetime, c.ResetCount)
