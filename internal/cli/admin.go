@@ -104,7 +104,7 @@ type Targets struct {
 	Thread relayID `env:"-" placeholder:"ID" help:"Messages in this conversation."`
 	Author string  `env:"-" placeholder:"REF" help:"Messages by this author reference."`
 	Since  moment  `env:"-" placeholder:"TIME" help:"Messages from this time on: RFC 3339, a date in UTC, or an age such as 2h."`
-	Until  moment  `env:"-" placeholder:"TIME" help:"Messages before this time."`
+	Until  moment  `env:"-" placeholder:"TIME" help:"Messages up to this time."`
 	Audited
 }
 

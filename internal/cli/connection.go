@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -38,7 +39,8 @@ func (c Connection) SignedIn() (*client.Client, error) {
 	}
 	key := c.read(app.AdminKeyFile)
 	if key == "" {
-		return nil, fmt.Errorf("no account key: set PARLEY_KEY, or point --data at the server's data folder (%s cannot be read)", c.storage().Path(app.AdminKeyFile))
+		return nil, fmt.Errorf("no account key, as %s is missing, empty or unreadable: set PARLEY_KEY, point --data at the server's data folder, or run `parley account recover`",
+			c.storage().Path(app.AdminKeyFile))
 	}
 	return client.New(server, key)
 }
@@ -48,6 +50,7 @@ func (c Connection) localServer() string { return cmp.Or(c.read(app.URLFile), de
 func (c Connection) storage() app.Storage { return app.Storage{Data: c.Data} }
 
 func (c Connection) read(name string) string {
-	text, _ := os.ReadFile(c.storage().Path(name)) // a file that is not there is the same as an empty one
-	return secret.Clean(string(text))
+	saved, _ := os.ReadFile(c.storage().Path(name)) // a file that cannot be read is the same as an empty one
+	text, _ := client.ReadText(bytes.NewReader(saved))
+	return secret.Clean(text)
 }

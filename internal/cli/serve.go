@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"path/filepath"
 	"time"
 
 	"github.com/parley/parley/internal/app"
@@ -35,7 +36,10 @@ func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
 func greet(terminal Terminal, node *app.App, url string) {
 	terminal.Printf("Parley is running at %s\n", url)
 	if node.NewAdmin {
-		terminal.Printf("The admin key is in %s. Commands on this machine find it there.\n", node.Settings.Path(app.AdminKeyFile))
+		terminal.Printf("The admin key is in %s.\n", node.Settings.Path(app.AdminKeyFile))
+	}
+	if folder, err := filepath.Abs(node.Settings.Data); err == nil {
+		terminal.Printf("Commands find this server and its key through --data or PARLEY_DATA: %s\n", folder)
 	}
 	terminal.Printf("Try next:\n")
 	if node.Settings.Relay.On() {
