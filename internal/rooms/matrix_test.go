@@ -1,0 +1,148 @@
+package rooms_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/parley/parley/internal/apptest"
+	. "github.com/parley/parley/internal/rooms/roomstest"
+	"github.com/parley/parley/internal/web"
+)
+
+// roomsRoutes has a body that passes validation for each route of the rooms API.
+// One that is not listed here fails the matrix.
+func roomsRoutes(room *Room) map[string]func() any {
+	const s, p = Sessions + "/{session_id}", Sessions + "/{session_id}/participants/{participant_id}"
+	fixed := func(body Object) func() any { return func() any { return body } }
+	mutation := func(fields Object) func() any { return func() any { return Mutation(fields) } }
+	enrollment := func() any { _, body := Enrollment("new"); return body }
+	none := func() any { return nil }
+	return map[string]func() any{
+		"GET " + PeerRead: none, "POST " + Heartbeat: none, "GET " + ViewerRead: none,
+		"POST " + PeerPost: mutation(Object{"text": "x", "state": "idle"}),
+
+		"GET " + Profile: none, "PUT " + Profile: none, "GET /api/agent-console/usage": none,
+		"GET " + Sessions: none, "POST " + Sessions: fixed(Object{"title": "x"}),
+		"GET " + roomIndex: none, "POST " + roomIndex: fixed(Object{"session_id": room.ID}),
+
+		"GET " + s: none, "DELETE " + s: none, "POST " + s + "/stop": none, "POST " + s + "/close": none,
+		"POST " + s + "/notes":                mutation(Object{"text": "x", "kind": "steering"}),
+		"POST " + s + "/turns":                mutation(Object{"text": "x"}),
+		"GET " + s + "/held":                  none,
+		"POST " + s + "/held/{seq}":           fixed(Object{"action": "discard"}),
+		"GET " + s + "/external-agent-wake":   none,
+		"PUT " + s + "/external-agent-wake":   mutation(Object{"enabled": false}),
+		"GET " + s + "/relationship-dialogue": none,
+		"GET " + s + "/participants":          none,
+		"POST " + s + "/participants":         enrollment,
+
+		"DELETE " + p: none, "POST " + p + "/renew": none,
+		"POST " + p + "/rotate":                fixed(Object{"token_sha256": Fingerprint("rotated" + room.ID)}),
+		"POST " + p + "/messages":              mutation(Object{"text": "x", "stage": "discovery"}),
+		"GET " + p + "/viewers":                none,
+		"POST " + p + "/viewers":               enrollment,
+		"DELETE " + p + "/viewers/{viewer_id}": none,
+	}
+}
+
+func isRoomsAPI(path string) bool {
+	return regexp.MustCompile(`^/api/(external-agents|relationship-viewers|agent-relationships|agent-console)/`).MatchString(path)
+}
+
+func TestEveryRouteAgainstEveryKey(t *testing.T) {
+	t.Parallel()
+	s := Start(t, "--limits=off")
+	keys := map[string]string{
+		"none": "", "unknown": "fs_peer_unknown", "admin": s.AdminKey,
+		"owner": s.AddAccount("owner", "owner"), "other owner": s.AddAccount("other", "owner"), "moderator": s.AddAccount("moderator", "moderator"),
+		"removed account": s.AddAccount("removed", "admin"),
+	}
+	s.Do("DELETE", "/admin/api/accounts/removed", nil, Key(s.AdminKey)).Want(200)
+	ended, closed := Open(t, s, keys["owner"]), Open(t, s, keys["owner"])
+	revoked, expired, live := ended.Invite("revoked"), ended.Invite("expired", Object{"lifetime_seconds": 60}), ended.Invite("live")
+	keys["revoked"], keys["expired"], keys["closed"], keys["other peer"] = revoked.Key, expired.Key, closed.Invite("guest").Key, live.Key
+	keys["viewer of revoked"], keys["expired viewer"], keys["revoked viewer"] = revoked.AddViewer("v").Key, expired.AddViewer("v").Key, live.AddViewer("v").Key
+	revoked.Revoke()
+	ended.Do("DELETE", live.Path()+"/viewers/v", nil).Want(200)
+	closed.Post("/close", nil).Want(200)
+	s.Clock.Advance(time.Minute)
+
+	admitted := map[web.Access][]string{
+		web.Peer: {"peer", "other peer"}, web.Viewer: {"viewer"},
+		web.Owner: {"other owner", "admin", "owner"}, web.Moderator: {"moderator", "admin"}, web.Admin: {"admin"},
+	}
+	unauthorized := s.Get(PeerRead).Want(401).Body
+	for _, route := range s.Router.Routes() {
+		name := route.Method + " " + route.Path
+		room := Open(t, s, keys["owner"])
+		guest := room.Invite("guest")
+		keys["peer"], keys["viewer"] = guest.Key, guest.AddViewer("viewer").Key
+		guest.Say("IN-THE-DIALOGUE").Want(201)
+		room.Note("steering", "OWNER-ONLY")
+
+		body, listed := roomsRoutes(room)[name]
+		allowed, known := admitted[route.Access]
+		if isRoomsAPI(route.Path) && (!listed || !known) || !known && route.Access != web.Public {
+			t.Errorf("%s, with access %q, has no expectation", name, route.Access)
+			continue
+		}
+		path := strings.NewReplacer("{session_id}", room.ID, "{participant_id}", "guest", "{viewer_id}", "viewer").Replace(route.Path)
+		path = regexp.MustCompile(`\{.*?\}`).ReplaceAllString(path, "1")
+		call := func(who string) *Response {
+			if listed {
+				return s.Do(route.Method, path, body(), Key(keys[who]))
+			}
+			return s.Do(route.Method, path, nil, Key(keys[who]))
+		}
+		if route.Access == web.Public {
+			checkPublic(route, keys, call)
+			continue
+		}
+
+		before := s.Dump()
+		for who := range keys {
+			if !slices.Contains(allowed, who) {
+				if refusal := call(who).Want(401); isRoomsAPI(route.Path) && refusal.Body != unauthorized {
+					t.Errorf("%s tells the key %q apart: %s", name, who, refusal.Body)
+				}
+			}
+		}
+		if s.Dump() != before {
+			t.Errorf("%s changed something for a key that it refused", name)
+		}
+		for _, who := range allowed {
+			checkAdmitted(t, route, who, call(who))
+		}
+	}
+}
+
+// A key opens nothing on a public route. A stream would never end, so it is not read.
+func checkPublic(route web.Route, keys map[string]string, call func(string) *Response) {
+	for who := range keys {
+		if route.Type != "text/event-stream" {
+			call(who).Lacks("IN-THE-DIALOGUE", "OWNER-ONLY")
+		}
+	}
+}
+
+func checkAdmitted(t *testing.T, route web.Route, who string, answer *Response) {
+	t.Helper()
+	namesSession := strings.Contains(route.Path, "{session_id}") || route.Method == "POST" && route.Path == roomIndex
+	if who != "owner" {
+		answer.Lacks("OWNER-ONLY")
+	}
+	if who != "owner" && who != "peer" && who != "viewer" {
+		answer.Lacks("IN-THE-DIALOGUE")
+	}
+	switch {
+	case namesSession && who != "owner":
+		answer.Refused(404, "SESSION_NOT_FOUND")
+	case answer.Status == 401 || answer.Status >= 500, strings.Contains(answer.Body, `"SESSION_NOT_FOUND"`) && isRoomsAPI(route.Path):
+		t.Errorf("%s %s refused the key %q: %d %s", route.Method, route.Path, who, answer.Status, answer.Body)
+	case isRoomsAPI(route.Path) && !slices.Contains(route.Successes(), answer.Status) && !slices.Contains(route.Errors, answer.Status):
+		t.Errorf("%s %s answered %d, which it does not declare: %s", route.Method, route.Path, answer.Status, answer.Body)
+	}
+}
