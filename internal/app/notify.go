@@ -16,6 +16,9 @@ func (a *App) addNotifications() (func(rooms.Alert, string), error) {
 	}
 	a.workers = append(a.workers, notifier.Work)
 	origin := cmp.Or(a.Settings.PublicURL, "http://"+a.Settings.Listen)
+	if a.Commons != nil {
+		a.Commons.OnReport(func() { notifier.Send(notify.Notice{Kind: "relay_report", Link: origin + "/admin"}) })
+	}
 	return func(kind rooms.Alert, sessionID string) {
 		notifier.Send(notify.Notice{Kind: string(kind), Link: origin + "/relationship-room.html?session=" + sessionID, Routine: kind == rooms.AlertPost})
 	}, nil

@@ -128,11 +128,22 @@ func TestNoMarkerReachesTheWrongReader(t *testing.T) {
 					s.Get(route.Path).Lacks("MARK")
 				}
 			}
-			for line := range strings.Lines(s.Dump() + "\n" + s.Log()) {
-				if markerPattern.MatchString(line) && !strings.HasPrefix(line, "room_") {
-					t.Errorf("a marker is outside the tables of rooms: %s", line)
-				}
-			}
+			checkStorage(t, s)
 		})
+	}
+}
+
+func checkStorage(t *testing.T, s *Server) {
+	rowStart, table := regexp.MustCompile(`^\w{6,}: `), ""
+	for line := range strings.Lines(s.Dump()) {
+		if rowStart.MatchString(line) { // a stored hash may hold a line break
+			table = rowStart.FindString(line)
+		}
+		if markerPattern.MatchString(line) && !strings.HasPrefix(table, "room_") {
+			t.Errorf("a marker is outside the tables of rooms: %q", line)
+		}
+	}
+	if markerPattern.MatchString(s.Log()) {
+		t.Error("a marker is in the log")
 	}
 }
