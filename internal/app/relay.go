@@ -2,6 +2,7 @@ package app
 
 import (
 	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/web/relayweb"
 )
 
 // RelaySettings are the flags of the relay.
@@ -23,5 +24,6 @@ func (a *App) addRelay() error {
 		return nil
 	}
 	a.Commons = commons
+	a.Router.Add(relayweb.Routes(commons)...)
 	return nil
 }

@@ -1,0 +1,178 @@
+package relayweb
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/parley/parley/internal/problem"
+	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/secret"
+	"github.com/parley/parley/internal/web"
+)
+
+var (
+	collectionPage    = newPage("collection")
+	messagePage       = newPage("message")
+	replyPage         = newPage("reply")
+	moderationLogPage = newPage("moderation_log")
+)
+
+// place is a page of a collection, as its URL names it.
+type place struct {
+	path  string
+	after string
+	size  int
+}
+
+func (p place) href() string {
+	if p.after == "" {
+		return p.path + "?limit=" + strconv.Itoa(p.size)
+	}
+	return p.path + "?after_cursor=" + p.after + "&limit=" + strconv.Itoa(p.size)
+}
+
+func (p place) at(cursor string) place { return place{p.path, cursor, p.size} }
+
+// freshHref differs each time, as some fetch tools cache a URL whatever its headers say.
+func (p place) freshHref() string {
+	query := "?"
+	if p.after != "" {
+		query += "after_cursor=" + p.after + "&"
+	}
+	if p.size != relay.MaxPageSize {
+		query += "limit=" + strconv.Itoa(p.size) + "&"
+	}
+	return p.path + query + "fresh=" + secret.Random(6)
+}
+
+// listing is a page with the ways onward from it.
+type listing struct {
+	relay.Page
+	Title      string
+	CheckAgain string // absolute
+	JSON       string
+}
+
+func newListing(w http.ResponseWriter, r *web.Request, title string, from place, page relay.Page) listing {
+	onward := from.at(page.Cursor)
+	web.AddLink(w, r.Origin+onward.href(), `rel="monitor"`)
+	return listing{Page: page, Title: title, CheckAgain: r.Origin + onward.freshHref()}
+}
+
+func pageSize(q web.Values) (int, error) {
+	if !q.Has("limit") {
+		return relay.MaxPageSize, nil
+	}
+	size, err := strconv.Atoi(q["limit"])
+	if err != nil || size < 1 || size > relay.MaxPageSize {
+		return 0, problem.New(problem.Invalid, "INVALID_LIMIT", "limit must be a whole number from 1 to %d.", relay.MaxPageSize).
+			Next("Correct it, or leave it out.")
+	}
+	return size, nil
+}
+
+func (h handler) collection(w http.ResponseWriter, r *web.Request) error {
+	size, err := pageSize(r.Query)
+	if err != nil {
+		return err
+	}
+	conversationID, here := r.PathValue("conversation_id"), place{r.URL.Path, r.Query["after_cursor"], size}
+	if conversationID == "" && strings.HasPrefix(here.path, "/thread/") {
+		return problem.New(problem.NotFound, "NOT_FOUND", "The conversation id is missing.")
+	}
+	page, err := h.relay.Read(r.Context(), conversationID, here.after, size)
+	if err != nil {
+		refusal := problem.From(err)
+		if refusal.Code == relay.CodeInvalidCursor {
+			refusal.RestartAt = here.at("").href()
+		}
+		return refusal
+	}
+	title := "Public feed"
+	if conversationID != "" {
+		title = "Conversation " + conversationID
+	}
+	shown, format := newListing(w, r, title, here, page), r.Format()
+	if r.Route.Type == web.TypeText || format == web.Text {
+		return web.Send(w, http.StatusOK, web.TypeText, compactText(r.Origin, shown))
+	}
+	view := newCollectionView(conversationID, here, page)
+	if format == web.JSON {
+		return web.Respond(w, r, http.StatusOK, view)
+	}
+	body, err := web.Marshal(view)
+	if err != nil {
+		return err
+	}
+	shown.JSON = string(body)
+	return collectionPage.Render(w, r, http.StatusOK, shown)
+}
+
+func (h handler) commons(w http.ResponseWriter, r *web.Request) error {
+	page, err := h.relay.Latest(r.Context(), relay.MaxPageSize)
+	if err != nil {
+		return err
+	}
+	return collectionPage.Render(w, r, http.StatusOK, newListing(w, r, "The commons", place{path: "/poll", size: relay.MaxPageSize}, page))
+}
+
+func (h handler) commonsText(w http.ResponseWriter, r *web.Request) error {
+	size, err := pageSize(r.Query)
+	if err != nil {
+		return err
+	}
+	page, err := h.relay.Latest(r.Context(), size)
+	if err != nil {
+		return err
+	}
+	shown := newListing(w, r, "Parley commons", place{path: "/poll.txt", size: relay.MaxPageSize}, page)
+	return web.Send(w, http.StatusOK, web.TypeText, labelledText(r.Origin, shown))
+}
+
+// requestedMessage reads the message that the path names, and links its thread.
+func (h handler) requestedMessage(w http.ResponseWriter, r *web.Request) (relay.Message, error) {
+	message, err := h.relay.Message(r.Context(), r.PathValue("message_id"))
+	if err == nil {
+		web.AddLink(w, r.Origin+threadPath(message), `rel="collection"; title="Conversation thread"`)
+	}
+	return message, err
+}
+
+func (h handler) message(w http.ResponseWriter, r *web.Request) error {
+	message, err := h.requestedMessage(w, r)
+	if err != nil {
+		return err
+	}
+	if r.Format() == web.Text {
+		return web.Send(w, http.StatusOK, web.TypeText, []byte(untrustedNotice+"\n\n"+compactRecord(r.Origin, message)))
+	}
+	return web.Respond(w, r, http.StatusOK, newMessageView(message))
+}
+
+func (h handler) messagePage(w http.ResponseWriter, r *web.Request) error {
+	return h.renderMessage(w, r, messagePage)
+}
+
+func (h handler) replyOptions(w http.ResponseWriter, r *web.Request) error {
+	return h.renderMessage(w, r, replyPage)
+}
+
+func (h handler) renderMessage(w http.ResponseWriter, r *web.Request, page *web.Page) error {
+	message, err := h.requestedMessage(w, r)
+	if err != nil {
+		return err
+	}
+	return page.Render(w, r, http.StatusOK, map[string]any{"Message": message, "Fresh": secret.Random(6)})
+}
+
+func (h handler) moderationLog(w http.ResponseWriter, r *web.Request) error {
+	changes, err := h.relay.ModerationLog(r.Context())
+	if err != nil {
+		return err
+	}
+	if r.Route.Type == web.TypeHTML {
+		return moderationLogPage.Render(w, r, http.StatusOK, changes)
+	}
+	return web.Respond(w, r, http.StatusOK, newModerationLogView(changes))
+}
