@@ -51,7 +51,7 @@ func (a *App) addRooms() error {
 		routes.ViewerOrigins = append(routes.ViewerOrigins, origin)
 	}
 
-	config := rooms.Config{Limiter: a.limiter, Retention: s.RoomRetention, Secrets: s.providerSecrets(), Alert: alert}
+	config := rooms.Config{Limiter: a.limiter, Retention: s.RoomRetention, Secrets: s.Secrets(), Alert: alert}
 	driver, err := s.RoomsSettings.Open()
 	switch {
 	case errors.Is(err, agent.ErrNotConfigured):
@@ -69,14 +69,5 @@ func (a *App) addRooms() error {
 	a.Router.Add(roomsweb.Routes(routes)...)
 	a.workers = append(a.workers, runner.Work)
 	a.sweeps = append(a.sweeps, runner.Sweep, runner.SweepUsage, a.Rooms.SweepRetention)
-	return nil
-}
-
-// providerSecrets leaves out a placeholder such as "ollama", which would hold every reply with that word.
-func (s RoomsSettings) providerSecrets() []string {
-	const shortestKey = 8
-	if key := s.APIKey(); len(key) >= shortestKey {
-		return []string{key}
-	}
 	return nil
 }

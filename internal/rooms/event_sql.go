@@ -9,11 +9,12 @@ import (
 )
 
 // What each reader may see. A condition follows "seq > $1", and the page's length is $2.
+// Here and below, a needless-looking kind <> 'message' lets SQLite use the partial index.
 const (
 	wholeSession     = `session = $3`
 	oneDialogue      = `guest = $3 AND audience > 0`
 	conversationView = `session = $3 AND (audience = 2 OR audience = 1 AND guest = $4)`
-	stillHeld        = `session = $3 AND seq IN (SELECT seq FROM room_held WHERE session = $3)`
+	stillHeld        = `session = $3 AND kind <> 'message' AND kind = 'held' AND seq IN (SELECT seq FROM room_held WHERE session = $3)`
 )
 
 func scanEvent(row db.Scanner) (event Event, err error) {

@@ -21,7 +21,9 @@ func (r *Room) markRunning(t Turn) error {
 	return r.tx.Exec(`UPDATE room_turns SET running = TRUE, in_reply_to = $2 WHERE id = $1`, t.ID, t.inReplyTo)
 }
 
-func (r *Room) deleteTurn(id string) error { return r.tx.Exec(`DELETE FROM room_turns WHERE id = $1`, id) }
+func (r *Room) deleteTurn(id string) error {
+	return r.tx.Exec(`DELETE FROM room_turns WHERE id = $1`, id)
+}
 
 // ReadySessions lists the sessions whose next turn could start, the longest waiting first.
 func ReadySessions(tx *db.Tx) ([]string, error) {

@@ -105,6 +105,36 @@ func TestEachWakeRunsOnceAcrossNodes(t *testing.T) {
 	s.wantRequests(len(stacks))
 }
 
+func TestAShutdownLetsARunningTurnFinish(t *testing.T) {
+	answer, release := slow("Just in time.")
+	s := start(t, says(answer))
+	s.room.Enable().Want(200)
+	s.midTurn("Hi")
+	ending := s.DB.Ending()
+	go func() {
+		<-ending
+		release()
+	}()
+	s.Restart()
+	s.wantPublished("Just in time.")
+	s.policy().Is("policy.status", "active")
+}
+
+func TestACommandAsTheAgent(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("sh is not installed")
+	}
+	const script = `grep -q BREAK && { echo out of ideas >&2; exit 3; }
+		echo '{"publish_reply":{"text":"From a program.","stage":"discovery"},"usage":{"input_tokens":10,"output_tokens":5}}'`
+	s := start(t, hello(), "--agent=exec", "--agent-model=", "--agent-command=sh", "--agent-arg=-c", "--agent-arg="+script)
+	s.room.Enable().Want(200).Is("execution_owner", Object{"driver": "exec", "model": "sh"})
+	s.exchange("Hi")
+	s.exchange("BREAK")
+	s.wantPublished("From a program.")
+	s.wantPaused(rooms.Failed, "out of ideas")
+	s.policy().Is("policy.usage_tokens", 15)
+}
+
 func TestAKillInMidTurnGivesNoSecondRequest(t *testing.T) {
 	never, _ := slow("Never.")
 	s := start(t, says(never, agenttest.Publish("A second reply.")))
