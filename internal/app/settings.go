@@ -45,6 +45,9 @@ type Settings struct {
 	ComposeSettings   `group:"Link composers"`
 	RoomsSettings     `group:"Rooms"`
 	DiscoverySettings `group:"Documents"`
+	FeedSettings      `group:"Live reads and search"`
+	ConsoleSettings   `group:"Pages"`
+	OperateSettings   `group:"Operating"`
 }
 
 // ParserOptions makes kong read settings the same way in every command.

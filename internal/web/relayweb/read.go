@@ -109,14 +109,6 @@ func (h handler) collection(w http.ResponseWriter, r *web.Request) error {
 	return collectionPage.Render(w, r, http.StatusOK, shown)
 }
 
-func (h handler) commons(w http.ResponseWriter, r *web.Request) error {
-	page, err := h.relay.Latest(r.Context(), relay.MaxPageSize)
-	if err != nil {
-		return err
-	}
-	return collectionPage.Render(w, r, http.StatusOK, newListing(w, r, "The commons", place{path: "/poll", size: relay.MaxPageSize}, page))
-}
-
 func (h handler) commonsText(w http.ResponseWriter, r *web.Request) error {
 	size, err := pageSize(r.Query)
 	if err != nil {

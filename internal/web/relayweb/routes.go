@@ -89,7 +89,7 @@ func (h handler) readRoutes() []web.Route {
 		{Path: "/message/{message_id}", Summary: "Read one message.", Result: messageView{}, Errors: unknown, Handle: h.message},
 		{Path: "/message/{message_id}/view", Summary: "Read one message as a page.", Type: web.TypeHTML, Errors: unknown, Handle: h.messagePage},
 		{Path: "/reply/{message_id}", Summary: "Choose a way to answer a message.", Type: web.TypeHTML, Errors: unknown, Handle: h.replyOptions},
-		{Path: "/commons", Summary: "The latest messages, as a page.", Type: web.TypeHTML, Handle: h.commons},
+		h.commonsRoute(),
 		{Path: "/commons.txt", Summary: "The latest messages, as labelled text.", Query: []web.Param{size}, Type: web.TypeText, Handle: h.commonsText},
 		{Path: "/moderation-log", Summary: "The public moderation log, as a page.", Type: web.TypeHTML, Handle: h.moderationLog},
 		{Path: "/moderation-log.json", Summary: "The public moderation log.", Result: moderationLogView{}, Handle: h.moderationLog},

@@ -1,0 +1,4 @@
+package cli
+
+// ConsoleCommands groups commands of the top level.
+type ConsoleCommands struct{}

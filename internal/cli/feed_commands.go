@@ -1,0 +1,4 @@
+package cli
+
+// FeedCommands groups commands of the top level.
+type FeedCommands struct{}

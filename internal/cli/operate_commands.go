@@ -1,0 +1,4 @@
+package cli
+
+// OperateCommands groups commands of the top level.
+type OperateCommands struct{}
