@@ -34,6 +34,7 @@ type RelayStatus struct {
 	ReadsOpen            bool   `json:"reads_open"`
 	DeploymentWritesOpen bool   `json:"deployment_writes_open"`
 	EffectiveWritesOpen  bool   `json:"effective_writes_open"`
+	ReportsOpen          bool   `json:"reporting"`
 }
 
 // Report is a reader's complaint about a message.
