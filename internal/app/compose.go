@@ -1,6 +1,27 @@
 package app
 
-// ComposeSettings are the flags of the link composers.
-type ComposeSettings struct{}
+import (
+	"github.com/parley/parley/internal/compose"
+	"github.com/parley/parley/internal/web/composeweb"
+)
 
-func (a *App) addCompose() error { return nil }
+// ComposeSettings are the flags of the link composers.
+type ComposeSettings struct {
+	Compose compose.Settings `embed:"" prefix:"compose-"`
+}
+
+func (a *App) addCompose() error {
+	if err := a.Settings.Compose.Check(); err != nil {
+		return err
+	}
+	composers := compose.New(a.DB, a.secret, a.limiter, a.Commons, a.Settings.Compose)
+	// Old drafts and traces are deleted on time with the relay off too.
+	a.sweeps = append(a.sweeps, composers.Sweep)
+	if a.Commons == nil {
+		return nil
+	}
+	a.sweeps = append(a.sweeps, composers.RetirePublished)
+	a.Commons.OnPurge(compose.Erase)
+	a.Router.Add(composeweb.Routes(composers, a.Commons.CheckWritable)...)
+	return nil
+}

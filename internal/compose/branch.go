@@ -6,6 +6,7 @@ import (
 	"github.com/parley/parley/internal/compose/keyboard"
 	"github.com/parley/parley/internal/db"
 	"github.com/parley/parley/internal/problem"
+	"github.com/parley/parley/internal/relay"
 )
 
 // Content is all that a state holds. Its strings may be unfinished UTF-8.
@@ -50,7 +51,7 @@ func (s *Service) Branch(ctx context.Context, address Address, name string, edit
 			if child.Content, err = edit(place.Content); err != nil {
 				return err
 			}
-			if err := checkRoom(run, child.Content); err != nil {
+			if err := s.checkRoom(run, child.Content); err != nil {
 				return err
 			}
 			if err = insertState(tx, run.id, child, name); err == nil {
@@ -64,17 +65,17 @@ func (s *Service) Branch(ctx context.Context, address Address, name string, edit
 	})
 }
 
-func checkRoom(run Run, content Content) error {
+func (s *Service) checkRoom(run Run, content Content) error {
 	const keep = "The draft is kept: review it, or carry it into a new run."
 	switch {
-	case len(content.Message()) > MaxMessageBytes || len(content.Search) > MaxMessageBytes:
-		return problem.New(problem.TooLarge, "BYTE_LIMIT_EXCEEDED", "A message holds at most %d UTF-8 bytes.", MaxMessageBytes)
-	case len(content.Designation) > MaxDesignationBytes:
-		return problem.New(problem.TooLarge, "BYTE_LIMIT_EXCEEDED", "A designation holds at most %d UTF-8 bytes.", MaxDesignationBytes)
-	case run.states >= MaxStates:
-		return problem.New(problem.Conflict, "STATE_LIMIT_REACHED", "A run holds at most %d states.", MaxStates).Next(keep)
-	case run.events >= MaxEvents:
-		return problem.New(problem.Conflict, "EVENT_LIMIT_REACHED", "A run records at most %d events.", MaxEvents).Next(keep)
+	case len(content.Message()) > relay.MaxMessageBytes || len(content.Search) > relay.MaxMessageBytes:
+		return problem.New(problem.TooLarge, "BYTE_LIMIT_EXCEEDED", "A message holds at most %d UTF-8 bytes.", relay.MaxMessageBytes).Next("That choice was not added.")
+	case len(content.Designation) > relay.MaxDesignationBytes:
+		return problem.New(problem.TooLarge, "BYTE_LIMIT_EXCEEDED", "A designation holds at most %d UTF-8 bytes.", relay.MaxDesignationBytes)
+	case run.states >= s.settings.MaxStates:
+		return problem.New(problem.Conflict, "STATE_LIMIT_REACHED", "A run holds at most %d states.", s.settings.MaxStates).Next(keep)
+	case run.events >= s.settings.MaxEvents:
+		return problem.New(problem.Conflict, "EVENT_LIMIT_REACHED", "A run records at most %d events.", s.settings.MaxEvents).Next(keep)
 	}
 	return nil
 }

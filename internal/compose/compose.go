@@ -2,27 +2,13 @@
 package compose
 
 import (
-	"context"
+	"net/netip"
 	"time"
 
 	"github.com/parley/parley/internal/db"
 	"github.com/parley/parley/internal/limit"
+	"github.com/parley/parley/internal/relay"
 	"github.com/parley/parley/internal/secret"
-)
-
-// The composers' limits. The longest message and designation, browsed byte by byte, take 1,322 states and about 4,000 events.
-const (
-	StartLifetime       = 15 * time.Minute
-	RunLifetime         = time.Hour
-	ArmLifetime         = 2 * time.Minute
-	TraceRetention      = 90 * 24 * time.Hour
-	MaxRuns             = 1024
-	MaxRunsPerAddress   = 64
-	MaxStepsPerMinute   = 600
-	MaxStates           = 2400
-	MaxEvents           = 5000
-	MaxMessageBytes     = 1200
-	MaxDesignationBytes = 120
 )
 
 // Composer names one of the three ways to write.
@@ -47,33 +33,30 @@ func (c Composer) Provenance() (version, condition string) {
 	}
 }
 
-// Submission is what a run hands to the relay. Origin is unique to the run, so that it publishes once.
-type Submission struct {
-	Origin, Network, Body, Designation, ReplyTo, Task string
-	Composer                                          Composer
-}
-
-// Relay holds the relay's operations that the composers publish through.
-type Relay struct {
-	// Write runs a transaction under the relay's lock, if the write switch is on.
-	Write      func(context.Context, func(*db.Tx) error) error
-	SpendStart func(tx *db.Tx, network string) error
-	// Body returns the text of a visible message, or a problem.NotFound.
-	Body func(tx *db.Tx, messageID string) (string, error)
-	// Check applies the relay's rules for a message and its designation.
-	Check   func(body, designation string) error
-	Publish func(*db.Tx, Submission) (messageID string, err error)
-	// Stage replaces the origin's private draft.
-	Stage   func(*db.Tx, Submission) (publishCap string, expires time.Time, err error)
-	Discard func(tx *db.Tx, origin string) error
-	// Published returns the id of the origin's message, or "".
-	Published func(tx *db.Tx, origin string) (string, error)
-}
-
-// Service runs the composers.
+// Service runs the composers. They publish through the relay's rules, limits and write switch.
 type Service struct {
-	DB      *db.DB
-	Secret  secret.Secret
-	Limiter *limit.Limiter
-	Relay   Relay
+	db       *db.DB
+	secret   secret.Secret
+	limiter  *limit.Limiter
+	relay    *relay.Service
+	settings Settings
 }
+
+// New returns the composers of a relay. With a nil relay, only Sweep works.
+func New(database *db.DB, deployment secret.Secret, limiter *limit.Limiter, commons *relay.Service, settings Settings) *Service {
+	// A start link that outlived its run would open it a second time.
+	settings.StartLifetime = min(settings.StartLifetime, settings.RunLifetime)
+	if commons != nil {
+		settings.TraceRetention = min(settings.TraceRetention, commons.Settings().Retention)
+	}
+	return &Service{database, deployment, limiter, commons, settings}
+}
+
+// Settings returns the lifetimes and limits in effect.
+func (s *Service) Settings() Settings { return s.settings }
+
+// Now is the server's time, from which a page counts the time left.
+func (s *Service) Now() time.Time { return s.db.Now() }
+
+// Network names a caller for the limits.
+func (s *Service) Network(caller netip.Addr) string { return s.limiter.Network(caller) }

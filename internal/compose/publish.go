@@ -7,6 +7,7 @@ import (
 
 	"github.com/parley/parley/internal/db"
 	"github.com/parley/parley/internal/problem"
+	"github.com/parley/parley/internal/relay"
 	"github.com/parley/parley/internal/secret"
 )
 
@@ -16,17 +17,18 @@ type Grant struct {
 	Expires    time.Time
 }
 
-func submission(place Place, network string) Submission {
-	run := place.Run
-	return Submission{run.id, network, place.Message(), place.Designation, run.ReplyTo, run.Task, run.Composer}
+func (c Content) forRelay(replyTo string) (relay.Content, error) {
+	content, err := relay.NewMessage(c.Message(), c.Designation, replyTo)
+	if err != nil {
+		return content, problem.New(problem.Unprocessable, "DRAFT_NOT_PUBLISHABLE", "The relay would refuse this: %s", problem.From(err).Detail)
+	}
+	return content, nil
 }
 
 // Publishable says why the relay would refuse the content, if it would.
-func (s *Service) Publishable(content Content) error {
-	if err := s.Relay.Check(content.Message(), content.Designation); err != nil {
-		return problem.New(problem.Unprocessable, "DRAFT_NOT_PUBLISHABLE", "%s", problem.From(err).Detail)
-	}
-	return nil
+func (c Content) Publishable() error {
+	_, err := c.forRelay("")
+	return err
 }
 
 // Review notes that a token composer's state was reviewed, which allows it to be armed.
@@ -45,12 +47,12 @@ func (s *Service) Arm(ctx context.Context, address Address) (place Place, grant 
 		if !place.reviewed {
 			return problem.New(problem.Conflict, "REVIEW_REQUIRED", "Review this exact branch before arming it.")
 		}
-		if err := s.Publishable(place.Content); err != nil {
+		if err := place.Publishable(); err != nil {
 			return err
 		}
 		expires, err := selectLiveArm(tx, place.Run.id, place.Number)
 		if db.Missing(err) {
-			if expires = tx.Now().Add(ArmLifetime); expires.After(place.Run.Expires) {
+			if expires = tx.Now().Add(s.settings.ArmLifetime); expires.After(place.Run.Expires) {
 				expires = place.Run.Expires
 			}
 		} else if err != nil {
@@ -69,7 +71,7 @@ func (s *Service) Arm(ctx context.Context, address Address) (place Place, grant 
 // Publish spends an arm's capability. A repeat returns the same message.
 // The link also carries the run's key, so that an expired one can lead back to its review.
 func (s *Service) Publish(ctx context.Context, address Address, capability []byte) (place Place, err error) {
-	err = s.Relay.Write(ctx, func(tx *db.Tx) error {
+	err = s.relay.Write(ctx, func(tx *db.Tx) error {
 		state, expires, err := selectArm(tx, hashed(capability), hashed(address.Key))
 		if db.Missing(err) {
 			return errRunGone()
@@ -88,16 +90,22 @@ func (s *Service) Publish(ctx context.Context, address Address, capability []byt
 			return db.Keep(problem.New(problem.Gone, "PUBLISH_LINK_EXPIRED", "This publish link has expired, and nothing was published.").
 				Next("The draft is kept: review it and arm it again."))
 		}
-		id, err := s.Relay.Publish(tx, submission(place, address.Network))
+		content, err := place.forRelay(place.Run.ReplyTo)
+		if err != nil {
+			return err
+		}
+		provenance := relay.Composer{TaskClass: place.Run.Task}
+		provenance.Version, provenance.Condition = place.Run.Composer.Provenance()
+		receipt, err := s.relay.PublishOnce(tx, address.Network, place.Run.id, content, provenance)
 		if problem.Is(err, problem.NotFound) {
 			return problem.New(problem.Gone, "REPLY_TARGET_GONE", "The message that this run answers is no longer public.")
 		} else if err != nil {
 			return err
 		}
-		if err := retire(tx, place, id); err != nil {
+		if err := s.retire(tx, place, receipt.ID); err != nil {
 			return err
 		}
-		place.Run.MessageID = id
+		place.Run.MessageID = receipt.ID
 		return nil
 	})
 	return place, err
@@ -105,26 +113,56 @@ func (s *Service) Publish(ctx context.Context, address Address, capability []byt
 
 // Stage makes a keyboard state the run's one private relay draft.
 func (s *Service) Stage(ctx context.Context, address Address) (place Place, grant Grant, err error) {
-	place, err = s.at(ctx, address, func(tx *db.Tx, place *Place) (err error) {
-		if err := s.Publishable(place.Content); err != nil {
+	place, err = s.at(ctx, address, func(tx *db.Tx, place *Place) error {
+		content, err := place.forRelay(place.Run.ReplyTo)
+		if err != nil {
 			return err
 		}
-		grant.Capability, grant.Expires, err = s.Relay.Stage(tx, submission(*place, address.Network))
-		return err
+		draft, err := s.relay.StageOnce(tx, address.Network, place.Run.id, content)
+		if err != nil {
+			return err
+		}
+		grant = Grant{string(draft.PublishCap), draft.ExpiresAt}
+		return reach(tx, place.Run, stageReviewed)
 	})
 	return place, grant, err
 }
 
-// Discard voids the run's private relay draft. It works while writes are closed.
+// Discard voids the run's private relay draft, even while writes are closed or after the run has ended.
 func (s *Service) Discard(ctx context.Context, address Address) (place Place, err error) {
-	err = s.DB.WritePublic(ctx, func(tx *db.Tx) error {
-		if place, err = s.find(tx, Keyboard, address.Key, address.State); db.Missing(err) {
-			place = Place{}
-			return errRunGone()
-		} else if err != nil {
+	err = s.db.WritePublic(ctx, func(tx *db.Tx) error {
+		if err := s.relay.Discard(tx, hashed(address.Key)); err != nil {
 			return err
 		}
-		return s.Relay.Discard(tx, place.Run.id)
+		if place, err = s.find(tx, Keyboard, address.Key, address.State); db.Missing(err) || problem.Is(err, problem.Gone) {
+			place = Place{}
+			return db.Keep(errRunGone())
+		}
+		return err
 	})
 	return place, err
+}
+
+// RetirePublished frees the slots and states of keyboard runs whose drafts the relay has published, and returns how many.
+func (s *Service) RetirePublished(ctx context.Context) (int, error) {
+	return s.db.Sweep(ctx, func(tx *db.Tx) (int, error) { return s.retirePublished(tx, "") })
+}
+
+// retirePublished looks at one network's runs, or at all for "".
+func (s *Service) retirePublished(tx *db.Tx, network string) (retired int, err error) {
+	runs, err := selectStagedRuns(tx, network)
+	if err != nil {
+		return 0, err
+	}
+	for _, run := range runs {
+		messageID, err := s.relay.PublishedBy(tx, run.id)
+		if err == nil && messageID != "" {
+			retired++
+			err = markPublished(tx, run.id, messageID, run.Expires)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return retired, nil
 }

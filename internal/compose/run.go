@@ -28,12 +28,13 @@ type Ticket struct {
 	Composer             Composer
 	Task, ReplyTo, Nonce string
 	Issued               int64
-	Signature            []byte
+	// Signature is also the key of the run that the ticket starts.
+	Signature []byte
 }
 
 // Offer issues a ticket that differs from every other.
 func (s *Service) Offer(composer Composer, task, replyTo string) Ticket {
-	ticket := Ticket{composer, task, replyTo, secret.Random(6), s.DB.Now().UnixMilli(), nil}
+	ticket := Ticket{composer, task, replyTo, secret.Random(6), s.db.Now().UnixMilli(), nil}
 	ticket.Signature = s.sign(ticket)
 	return ticket
 }
@@ -43,17 +44,15 @@ func (s *Service) sign(t Ticket) []byte {
 }
 
 func (s *Service) derive(purpose string, parts ...string) []byte {
-	return s.Secret.Derive(purpose, parts...)[:16]
+	return s.secret.Derive(purpose, parts...)[:16]
 }
 
 func hashed(key []byte) string { return secret.Encode(secret.Hash(string(key))) }
 
 // CheckParent refuses a message that cannot be answered.
 func (s *Service) CheckParent(ctx context.Context, messageID string) error {
-	return s.DB.Read(ctx, func(tx *db.Tx) error {
-		_, err := s.Relay.Body(tx, messageID)
-		return err
-	})
+	_, err := s.relay.Message(ctx, messageID)
+	return err
 }
 
 // Start opens the ticket's run, or returns it if it is open already.
@@ -61,13 +60,18 @@ func (s *Service) Start(ctx context.Context, ticket Ticket, network string) (pla
 	if !hmac.Equal(ticket.Signature, s.sign(ticket)) {
 		return place, problem.New(problem.NotFound, "START_LINK_INVALID", "This server did not issue that start link.")
 	}
-	run := Run{Key: s.derive("compose-run", secret.Encode(ticket.Signature)), Composer: ticket.Composer, Task: ticket.Task, ReplyTo: ticket.ReplyTo}
-	err = s.Relay.Write(ctx, func(tx *db.Tx) error {
+	run := Run{Key: ticket.Signature, Composer: ticket.Composer, Task: ticket.Task, ReplyTo: ticket.ReplyTo}
+	err = s.relay.Write(ctx, func(tx *db.Tx) error {
 		if place, err = s.find(tx, run.Composer, run.Key, 0); !db.Missing(err) {
 			return err
 		}
-		if !tx.Now().Before(time.UnixMilli(ticket.Issued).Add(StartLifetime)) {
-			return problem.New(problem.Gone, "START_LINK_EXPIRED", "This start link is more than 15 minutes old.")
+		if !tx.Now().Before(time.UnixMilli(ticket.Issued).Add(s.settings.StartLifetime)) {
+			return problem.New(problem.Gone, "START_LINK_EXPIRED", "This start link has expired, and no run was started.")
+		}
+		if run.ReplyTo != "" {
+			if _, err := s.relay.Visible(tx, run.ReplyTo); err != nil {
+				return err
+			}
 		}
 		place, err = s.open(tx, run, Content{}, network)
 		return err
@@ -76,20 +80,13 @@ func (s *Service) Start(ctx context.Context, ticket Ticket, network string) (pla
 }
 
 func (s *Service) open(tx *db.Tx, run Run, content Content, network string) (Place, error) {
-	if !s.Limiter.Off {
-		all, own, err := countLiveRuns(tx, network)
-		if err != nil {
-			return Place{}, err
-		}
-		if all >= MaxRuns || (network != "" && own >= MaxRunsPerAddress) {
-			return Place{}, problem.New(problem.Limited, "ACTIVE_SESSION_LIMIT_REACHED",
-				"There is no room for another run: %d may be live, and %d from one address.", MaxRuns, MaxRunsPerAddress).After(time.Minute)
-		}
-	}
-	if err := s.Relay.SpendStart(tx, network); err != nil {
+	if err := s.claimSlot(tx, network); err != nil {
 		return Place{}, err
 	}
-	run.id, run.cohort, run.Expires = hashed(run.Key), tx.Now().Format(cohortLayout), tx.Now().Add(RunLifetime)
+	if err := s.relay.SpendStart(tx, network); err != nil {
+		return Place{}, err
+	}
+	run.id, run.cohort, run.Expires = hashed(run.Key), tx.Now().Format(cohortLayout), tx.Now().Add(s.settings.RunLifetime)
 	if err := insertRun(tx, run, network); err != nil {
 		return Place{}, err
 	}
@@ -97,6 +94,34 @@ func (s *Service) open(tx *db.Tx, run Run, content Content, network string) (Pla
 		return Place{}, err
 	}
 	return s.find(tx, run.Composer, run.Key, 0)
+}
+
+func (s *Service) claimSlot(tx *db.Tx, network string) error {
+	if s.limiter.Off {
+		return nil
+	}
+	all, own, err := countLiveRuns(tx, network)
+	if err != nil {
+		return err
+	}
+	if network != "" && own >= s.settings.RunsPerAddress {
+		freed, err := s.retirePublished(tx, network)
+		if err != nil {
+			return err
+		}
+		if all, own = all-freed, own-freed; own >= s.settings.RunsPerAddress {
+			return errNoSlot(s.settings.RunsPerAddress, "from one address")
+		}
+	}
+	if all >= s.settings.MaxRuns {
+		return errNoSlot(s.settings.MaxRuns, "in all")
+	}
+	return nil
+}
+
+func errNoSlot(slots int, scope string) error {
+	return problem.New(problem.Limited, "ACTIVE_SESSION_LIMIT_REACHED", "The limit of %d live runs %s is reached.", slots, scope).
+		Next("Finish a run, or try again later.").After(time.Minute)
 }
 
 // Address names a state, and the network that asks for it.
@@ -122,32 +147,37 @@ func (s *Service) find(tx *db.Tx, composer Composer, key []byte, state int) (pla
 	run := &place.Run
 	run.Key = key
 	if composer == Keyboard {
-		if run.MessageID, err = s.Relay.Published(tx, run.id); err != nil {
+		if run.MessageID, err = s.relay.PublishedBy(tx, run.id); err != nil {
 			return Place{}, err
 		}
 	}
 	if run.MessageID != "" {
-		return place, nil
+		if _, err = s.relay.Visible(tx, run.MessageID); problem.Is(err, problem.NotFound) {
+			return Place{}, problem.New(problem.Gone, "MESSAGE_GONE", "This run has published, and its message is no longer available.")
+		}
+		return place, err
 	}
 	if !tx.Now().Before(run.Expires) {
 		return Place{}, errRunGone()
 	}
-	if composer == Keyboard && run.ReplyTo != "" {
-		if place.Answering, err = s.Relay.Body(tx, run.ReplyTo); err != nil && !problem.Is(err, problem.NotFound) {
+	if composer == Keyboard && run.ReplyTo != "" && s.relay.Settings().ReadsOpen {
+		parent, err := s.relay.Visible(tx, run.ReplyTo)
+		if err != nil && !problem.Is(err, problem.NotFound) {
 			return Place{}, err
 		}
+		place.Answering = parent.Body
 	}
 	place.State, err = selectState(tx, run.id, state)
 	return place, err
 }
 
 func errRunGone() error {
-	return problem.New(problem.Gone, "SESSION_EXPIRED", "This run or branch is unknown, or its hour is over.")
+	return problem.New(problem.Gone, "SESSION_EXPIRED", "This run or branch is unknown, has expired, or was carried into a new run.")
 }
 
 // at runs one step on a live run. A refusal comes with the place, so that the draft can still be shown.
 func (s *Service) at(ctx context.Context, address Address, step func(*db.Tx, *Place) error) (place Place, err error) {
-	err = s.Relay.Write(ctx, func(tx *db.Tx) error {
+	err = s.relay.Write(ctx, func(tx *db.Tx) error {
 		switch place, err = s.find(tx, address.Composer, address.Key, address.State); {
 		case db.Missing(err):
 			place = Place{}
@@ -157,8 +187,8 @@ func (s *Service) at(ctx context.Context, address Address, step func(*db.Tx, *Pl
 		case place.Run.MessageID != "":
 			return problem.New(problem.Gone, "RUN_PUBLISHED", "This run has published its message, and its branches are retired.")
 		}
-		rate := limit.Rate{Name: "compose-step", Max: MaxStepsPerMinute, Per: time.Minute, Code: "RATE_LIMITED", What: "composer steps a minute from one address"}
-		if err := s.Limiter.Spend(tx, rate, address.Network); err != nil {
+		rate := limit.Rate{Name: "compose-step", Max: s.settings.StepsPerMinute, Per: time.Minute, Code: "RATE_LIMITED", What: "composer steps a minute from one address"}
+		if err := s.limiter.Spend(tx, rate, address.Network); err != nil {
 			return err
 		}
 		if err := countRequest(tx, place.Run.id); err != nil {
@@ -169,10 +199,13 @@ func (s *Service) at(ctx context.Context, address Address, step func(*db.Tx, *Pl
 	return place, err
 }
 
+// Successor is the key of the run that Carry would make.
+func (s *Service) Successor(key []byte) []byte { return s.derive("compose-carry", hashed(key)) }
+
 // Carry copies a state into a new run, and ends the old one so that only one of them can publish.
 func (s *Service) Carry(ctx context.Context, address Address) (place Place, err error) {
-	key := s.derive("compose-carry", hashed(address.Key))
-	err = s.DB.Read(ctx, func(tx *db.Tx) error {
+	key := s.Successor(address.Key)
+	err = s.db.Read(ctx, func(tx *db.Tx) error {
 		place, err = s.find(tx, address.Composer, key, 0)
 		return err
 	})
@@ -180,10 +213,13 @@ func (s *Service) Carry(ctx context.Context, address Address) (place Place, err 
 		return place, err
 	}
 	return s.at(ctx, address, func(tx *db.Tx, old *Place) error {
-		if err := s.Relay.Discard(tx, old.Run.id); err != nil {
+		if err := s.relay.Discard(tx, old.Run.id); err != nil {
 			return err
 		}
 		if err := endRun(tx, old.Run.id); err != nil {
+			return err
+		}
+		if err := Erase(tx, old.Run.id); err != nil {
 			return err
 		}
 		run := old.Run

@@ -16,16 +16,16 @@ func scanRun(row db.Scanner) (r Run, err error) {
 }
 
 func selectRun(tx *db.Tx, id string, composer Composer) (Run, error) {
-	return scanRun(tx.Row(`SELECT `+runColumns+` FROM compose_runs WHERE id = $1 AND composer = $2 AND delete_at > $3`, id, string(composer), tx.Now().UnixMilli()))
+	return scanRun(tx.Row(`SELECT `+runColumns+` FROM compose_runs WHERE id = $1 AND composer = $2 AND delete_at > $3`, id, string(composer), tx.Now()))
 }
 
 func insertRun(tx *db.Tx, r Run, network string) error {
 	return tx.Exec(`INSERT INTO compose_runs (`+runColumns+`, delete_at, network, requests) VALUES ($1, $2, $3, $4, $5, 'started', '', 0, 0, $6, $6, $7, 1)`,
-		r.id, string(r.Composer), r.Task, r.ReplyTo, r.cohort, r.Expires.UnixMilli(), network)
+		r.id, string(r.Composer), r.Task, r.ReplyTo, r.cohort, r.Expires, network)
 }
 
 func countLiveRuns(tx *db.Tx, network string) (all, own int, err error) {
-	err = tx.Row(`SELECT count(*), count(CASE WHEN network = $1 THEN 1 END) FROM compose_runs WHERE expires_at > $2`, network, tx.Now().UnixMilli()).Scan(&all, &own)
+	err = tx.Row(`SELECT count(*), count(CASE WHEN network = $1 THEN 1 END) FROM compose_runs WHERE expires_at > $2`, network, tx.Now()).Scan(&all, &own)
 	return all, own, err
 }
 
@@ -38,19 +38,32 @@ func updateStage(tx *db.Tx, id, stage string) error {
 }
 
 func endRun(tx *db.Tx, id string) error {
-	return tx.Exec(`UPDATE compose_runs SET expires_at = $2 WHERE id = $1`, id, tx.Now().UnixMilli())
+	return tx.Exec(`UPDATE compose_runs SET expires_at = $2 WHERE id = $1`, id, tx.Now())
 }
 
-func markPublished(tx *db.Tx, id, messageID string) error {
+func markPublished(tx *db.Tx, id, messageID string, keepUntil time.Time) error {
 	if err := tx.Exec(`DELETE FROM compose_states WHERE run_id = $1`, id); err != nil {
 		return err
 	}
 	return tx.Exec(`UPDATE compose_runs SET stage = 'published', network = '', message_id = $2, expires_at = $3, delete_at = $4 WHERE id = $1`,
-		id, messageID, tx.Now().UnixMilli(), tx.Now().Add(TraceRetention).UnixMilli())
+		id, messageID, tx.Now(), keepUntil)
+}
+
+// Erase deletes the states and events of the run that has this relay origin, if there is one.
+func Erase(tx *db.Tx, origin string) error {
+	if err := tx.Exec(`DELETE FROM compose_states WHERE run_id = $1`, origin); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM compose_events WHERE run_id = $1`, origin)
+}
+
+func selectStagedRuns(tx *db.Tx, network string) ([]Run, error) {
+	return db.List(tx, scanRun, `SELECT `+runColumns+` FROM compose_runs
+		WHERE expires_at > $1 AND composer = 'keyboard' AND stage = 'reviewed' AND $2 IN ('', network)`, tx.Now(), network)
 }
 
 func deleteOldRuns(tx *db.Tx) ([]Run, error) {
-	return db.List(tx, scanRun, `DELETE FROM compose_runs WHERE id IN (SELECT id FROM compose_runs WHERE delete_at <= $1 LIMIT 8) RETURNING `+runColumns, tx.Now().UnixMilli())
+	return db.List(tx, scanRun, `DELETE FROM compose_runs WHERE id IN (SELECT id FROM compose_runs WHERE delete_at <= $1 LIMIT 8) RETURNING `+runColumns, tx.Now())
 }
 
 // Content is stored as gob, since JSON would replace unfinished UTF-8.
@@ -92,11 +105,11 @@ func markReviewed(tx *db.Tx, runID string, number int) error {
 }
 
 func insertArm(tx *db.Tx, id, runID string, state int, expires time.Time) error {
-	return tx.Exec(`INSERT INTO compose_arms (id, run_id, state, expires_at, counted) VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING`, id, runID, state, expires.UnixMilli())
+	return tx.Exec(`INSERT INTO compose_arms (id, run_id, state, expires_at, counted) VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING`, id, runID, state, expires)
 }
 
 func selectLiveArm(tx *db.Tx, runID string, state int) (expires time.Time, err error) {
-	err = tx.Row(`SELECT expires_at FROM compose_arms WHERE run_id = $1 AND state = $2 AND expires_at > $3`, runID, state, tx.Now().UnixMilli()).Scan(db.Time(&expires))
+	err = tx.Row(`SELECT expires_at FROM compose_arms WHERE run_id = $1 AND state = $2 AND expires_at > $3`, runID, state, tx.Now()).Scan(db.Time(&expires))
 	return expires, err
 }
 

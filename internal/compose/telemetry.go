@@ -54,11 +54,11 @@ type Event struct {
 
 // Record stores one row for a page. Past the event limit it stores nothing, so that the draft can still be reviewed.
 func (s *Service) Record(ctx context.Context, place Place, kind string, shown []Candidate) error {
-	if place.Run.Composer == Keyboard || place.Run.events >= MaxEvents {
+	if place.Run.Composer == Keyboard || place.Run.events >= s.settings.MaxEvents {
 		return nil
 	}
 	event := Event{Kind: kind, State: place.Number, Parent: place.Parent, Added: []byte(place.Added), Candidates: shown}
-	return s.DB.WritePublic(ctx, func(tx *db.Tx) error { return record(tx, place.Run.id, event) })
+	return s.db.WritePublic(ctx, func(tx *db.Tx) error { return record(tx, place.Run.id, event) })
 }
 
 func record(tx *db.Tx, runID string, event Event) error {
@@ -70,7 +70,7 @@ func record(tx *db.Tx, runID string, event Event) error {
 }
 
 // retire replaces a run's graph with a record of which branches led to its message.
-func retire(tx *db.Tx, place Place, messageID string) error {
+func (s *Service) retire(tx *db.Tx, place Place, messageID string) error {
 	parents, err := selectParents(tx, place.Run.id)
 	if err != nil {
 		return err
@@ -89,12 +89,12 @@ func retire(tx *db.Tx, place Place, messageID string) error {
 	if err := tally(tx, place.Run, stagePublished); err != nil {
 		return err
 	}
-	return markPublished(tx, place.Run.id, messageID)
+	return markPublished(tx, place.Run.id, messageID, tx.Now().Add(s.settings.TraceRetention))
 }
 
 // Sweep deletes one batch of runs past their retention, and returns how many.
 func (s *Service) Sweep(ctx context.Context) (int, error) {
-	return s.DB.Sweep(ctx, func(tx *db.Tx) (int, error) {
+	return s.db.Sweep(ctx, func(tx *db.Tx) (int, error) {
 		runs, err := deleteOldRuns(tx)
 		if err != nil {
 			return 0, err
@@ -131,7 +131,7 @@ type Cohort struct {
 // Cohorts returns the monthly aggregates that are large enough to show.
 func (s *Service) Cohorts(ctx context.Context) ([]Cohort, error) {
 	var cells []cell
-	err := s.DB.Read(ctx, func(tx *db.Tx) (err error) {
+	err := s.db.Read(ctx, func(tx *db.Tx) (err error) {
 		cells, err = selectCells(tx, oldestCohort(tx))
 		return err
 	})

@@ -4,7 +4,9 @@ import "github.com/parley/parley/internal/db"
 
 func insertEvent(tx *db.Tx, runID string, detail []byte) error {
 	number, err := db.Value[int](tx.Row(`UPDATE compose_runs SET events = events + 1 WHERE id = $1 RETURNING events`, runID))
-	if err != nil {
+	if db.Missing(err) {
+		return nil // the run ended and was swept while its page was being made
+	} else if err != nil {
 		return err
 	}
 	return tx.Exec(`INSERT INTO compose_events (run_id, number, detail) VALUES ($1, $2, $3)`, runID, number, detail)
@@ -44,6 +46,6 @@ func selectCells(tx *db.Tx, oldest string) ([]cell, error) {
 			SELECT cohort, composer, task, cell, total FROM compose_tallies
 			UNION ALL
 			SELECT cohort, composer, task, CASE WHEN expires_at > $2 THEN 'live' ELSE stage END, 1 FROM compose_runs
-			WHERE delete_at <= $3 AND stage <> 'published' AND composer <> 'keyboard'
-		) AS cells WHERE cohort >= $1 GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3`, oldest, tx.Now().UnixMilli(), tx.Now().Add(RunLifetime).UnixMilli())
+			WHERE stage <> 'published' AND composer <> 'keyboard'
+		) AS cells WHERE cohort >= $1 GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3`, oldest, tx.Now())
 }

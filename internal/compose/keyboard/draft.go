@@ -29,7 +29,7 @@ func (d Draft) Partial() string {
 
 // AddWords appends whole words, after a space where prose would have one.
 func (d Draft) AddWords(words string) Draft {
-	if needsSpace(d.Text) {
+	if d.NeedsSpace() {
 		d.Text += " "
 	}
 	return Draft{d.Text + words, d.Rest, true}
@@ -86,6 +86,14 @@ func (d Draft) Repair(word Span) Draft {
 	return Draft{Text: d.Message()[:word.Start], Rest: d.Message()[word.End:]}
 }
 
+// LeaveOut ends a repair with no word in the gap, and closes the space that the word leaves.
+func (d Draft) LeaveOut() Draft {
+	if text, spaced := strings.CutSuffix(d.Text, " "); spaced {
+		return Draft{Text: text + d.Rest}
+	}
+	return Draft{Text: d.Text + strings.TrimPrefix(d.Rest, " ")}
+}
+
 // Resume ends a repair, and moves the cursor back to the end.
 func (d Draft) Resume() Draft { return Draft{Text: d.Message()} }
 
@@ -95,7 +103,9 @@ func inWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '\'' || r == '’'
 }
 
-func needsSpace(text string) bool {
+// NeedsSpace reports whether prose would put a space before the next word.
+func (d Draft) NeedsSpace() bool {
+	text := d.Text
 	last, size := utf8.DecodeLastRuneInString(text)
 	switch {
 	case size == 0 || unicode.IsSpace(last) || strings.ContainsRune("([{“‘/_@=", last):

@@ -20,6 +20,9 @@ func TestEditing(t *testing.T) {
 		"a.b":               Draft{}.Type('a').Type('.').Type('b'),
 		"Hello there":       hello.Type('t').Complete("there"),
 		"Hello again":       hello.AddWords("you").DeleteWord().AddWords("again"),
+		"I it, twice.":      wrong.Repair(wrong.Words()[1]).LeaveOut(),
+		"I red, twice.":     wrong.Repair(wrong.Words()[2]).LeaveOut(),
+		"red it, twice.":    wrong.Repair(wrong.Words()[0]).LeaveOut(),
 		"caf":               Draft{Text: "café"}.DeleteCharacter(),
 		"I read it, twice.": wrong.Repair(wrong.Words()[1]).AddWords("read").Resume(),
 	} {
@@ -48,17 +51,27 @@ func TestOffers(t *testing.T) {
 		{Draft{"About", "", true}, "Ask Zorblat about porn", "Zorblat", "porn"},
 		{Draft{Text: "por"}, "", "port", "porn"},
 		{Draft{Text: "Я"}, "", "ж", "か"},
+		{Draft{Text: "Я 😀"}, "", "ж", "か"},
+		{Draft{}, "Привет", "ж", "か"},
+		{Draft{Text: "Zorblat,"}, "", "␠I", "␠the"},
+		{Draft{Text: "gen"}, "", "general", "genitals"},
 	} {
 		offer := model.Offer(c.draft, c.parent)
 		labels := map[string]bool{}
-		for _, choice := range slices.Concat(offer.Completions, offer.NextWords, offer.Keys) {
-			if labels[choice.Label] {
-				t.Errorf("%q: %q is offered twice", c.draft.Text, choice.Label)
+		shown := slices.Concat(offer.Completions, offer.NextWords)
+		for _, key := range slices.Concat(offer.Keys, offer.LastBlock, offer.EarlierBlock) {
+			shown = append(shown, Label(key))
+		}
+		for _, label := range shown {
+			if labels[label] {
+				t.Errorf("%q: %q is offered twice", c.draft.Text, label)
 			}
-			if !strings.HasPrefix(choice.Draft.Text, c.draft.Text) {
-				t.Errorf("%q: %q rewrites the draft", c.draft.Text, choice.Label)
+			labels[label] = true
+		}
+		for _, word := range offer.Completions {
+			if !strings.HasPrefix(word, c.draft.Partial()) {
+				t.Errorf("%q: %q rewrites the draft", c.draft.Text, word)
 			}
-			labels[choice.Label] = true
 		}
 		if !labels[c.want] || labels[c.unwant] {
 			t.Errorf("%q: want %q offered and %q not", c.draft.Text, c.want, c.unwant)

@@ -57,14 +57,15 @@ func (n ngrams) learn(text string) {
 // Model predicts English words. It is immutable, and safe for concurrent use.
 type Model struct {
 	// books lists each context's words from most to least frequent.
-	books     ngrams
-	talk      ngrams
-	spellings map[string]string
+	books      ngrams
+	talk       ngrams
+	spellings  map[string]string
+	unsuitable filter
 }
 
 // Load reads the embedded data. It is costly, so call it once, on first use.
 func Load() (*Model, error) {
-	m := &Model{books: ngrams{}, talk: ngrams{}, spellings: map[string]string{}}
+	m := &Model{books: ngrams{}, talk: ngrams{}, spellings: map[string]string{}, unsuitable: newFilter()}
 	for _, packed := range [][]byte{wordCounts, pairCounts} {
 		if err := m.readCounts(packed); err != nil {
 			return nil, fmt.Errorf("read word counts: %w", err)
@@ -92,6 +93,9 @@ func (m *Model) readCounts(packed []byte) error {
 		weight, err := strconv.Atoi(fields[last])
 		if err != nil {
 			return err
+		}
+		if m.unsuitable.blocks(fields[last-1]) {
+			continue
 		}
 		context := strings.Join(fields[:last-1], " ")
 		m.books[context] = m.books[context].with(fields[last-1], float32(weight))

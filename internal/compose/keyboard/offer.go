@@ -15,19 +15,14 @@ const (
 	nextWordsWhileSpelling = 50
 )
 
-// Choice is a label and the draft that choosing it gives.
-type Choice struct {
-	Label string
-	Draft Draft
-}
-
 // Offer holds a page's choices, each list likeliest first. No label appears twice.
 type Offer struct {
-	// Completions replace the word being spelled, and keep the letters typed so far.
-	Completions []Choice
-	// NextWords keep the whole draft. Beside completions, their labels begin with a visible space.
-	NextWords []Choice
-	Keys      []Choice
+	// Completions replace the word being spelled, and begin with the letters typed so far.
+	Completions []string
+	// NextWords keep the whole draft. One that could be taken for a completion or a key begins with a visible space.
+	NextWords []string
+	// Keys are always there. LastBlock and EarlierBlock are those that the draft or its parent drew on.
+	Keys, LastBlock, EarlierBlock []rune
 }
 
 // Offer lists what can follow the draft. parent is the message being answered, if any.
@@ -36,74 +31,69 @@ func (m *Model) Offer(d Draft, parent string) Offer {
 	before := strings.TrimSuffix(d.Text, partial)
 	p := m.predictor(before, parent)
 	curly := strings.Contains(d.Message(), "’")
-	offer := Offer{Keys: keys(d)}
-	taken := map[string]bool{}
-	for _, key := range offer.Keys {
-		taken[key.Label] = true
+	offer := Offer{Keys: basicKeys()}
+	offer.LastBlock, offer.EarlierBlock = atHand(parent + d.Rest + d.Text)
+	taken := make(map[string]bool, 2*wordsOffered)
+	for _, key := range slices.Concat(offer.Keys, offer.LastBlock, offer.EarlierBlock) {
+		taken[Label(key)] = true
 	}
-	fill := func(list *[]Choice, limit int, ranked []count, capital bool, choose func(string) Choice) {
+	fill := func(limit int, ranked []count, capital bool, labelOf func(string) string) (labels []string) {
 		for _, candidate := range ranked {
 			for _, form := range p.forms(candidate.word, capital, curly) {
-				if len(*list) >= limit {
-					return
+				if len(labels) >= limit {
+					return labels
 				}
-				if choice := choose(form); !taken[choice.Label] {
-					taken[choice.Label] = true
-					*list = append(*list, choice)
+				if label := labelOf(form); !taken[label] {
+					taken[label] = true
+					labels = append(labels, label)
 				}
 			}
 		}
+		return labels
 	}
 
-	limit, mark := wordsOffered, ""
+	limit := wordsOffered
 	if partial != "" {
-		limit, mark = nextWordsWhileSpelling, Visible(" ")
-		ranked := p.withPhrases(p.rank(historyOf(before), fold(partial)))
-		fill(&offer.Completions, wordsOffered-limit, ranked, false, func(word string) Choice {
-			word = asTyped(partial, word)
-			return Choice{word, d.Complete(word)}
-		})
+		limit = nextWordsWhileSpelling
 		// After "a" or "I", a new word is at least as likely as a longer one.
 		if word := fold(partial); word == "a" || word == "i" {
-			limit = wordsOffered / 2
-			offer.Completions = offer.Completions[:min(len(offer.Completions), limit)]
+			limit = wordsOffered * 3 / 4
 		}
+		ranked := p.withPhrases(p.rank(historyOf(before), fold(partial)))
+		offer.Completions = fill(wordsOffered-limit, ranked, false, func(word string) string { return asTyped(partial, word) })
 	}
-	history := historyOf(d.Text)
-	fill(&offer.NextWords, limit, p.withPhrases(p.rank(history, "")), history[1] == sentenceStart, func(words string) Choice {
-		return Choice{mark + words, d.AddWords(words)}
+	history, spaced := historyOf(d.Text), d.NeedsSpace()
+	offer.NextWords = fill(limit, p.withPhrases(p.rank(history, "")), history[1] == sentenceStart, func(words string) string {
+		if spaced && (partial != "" || taken[words] && !d.WordDone && utf8.RuneCountInString(words) == 1) {
+			return Visible(" ") + words
+		}
+		return words
 	})
 	return offer
 }
 
-// keys lists printable ASCII, tab, newline, the curly apostrophe and the last block used.
-func keys(d Draft) []Choice {
-	characters := []rune("\t\n’—")
-	for r := ' '; r <= '~'; r++ {
-		characters = append(characters, r)
-	}
-	for _, r := range atHand(d.Text) {
-		if !slices.Contains(characters, r) {
-			characters = append(characters, r)
+// basicKeys lists printable ASCII, tab, newline, the curly apostrophe and the dash.
+func basicKeys() []rune {
+	return []rune("abcdefghijklmnopqrstuvwxyz .,?!'’ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789\n\t\"#$%&()*+-/:;<=>@[\\]^_`{|}~—")
+}
+
+// atHand returns the block of the last character that had to be browsed for. If there is one, it adds the
+// common block used before that, so that an emoji or a kanji does not cost the writer their alphabet.
+func atHand(text string) (last, earlier []rune) {
+	basic, common := basicKeys(), CommonBlocks()
+	var lastBlock Range
+	for _, r := range slices.Backward([]rune(text)) {
+		if r <= unicode.MaxASCII || slices.Contains(basic, r) || lastBlock.Holds(r) {
+			continue
+		}
+		if last == nil {
+			lastBlock = BlockOf(r)
+			last = lastBlock.Characters()
+		} else if at := slices.IndexFunc(common, func(block Range) bool { return block.Holds(r) }); at >= 0 {
+			earlier = slices.DeleteFunc(common[at].Characters(), lastBlock.Holds)
+			break
 		}
 	}
-	return typing(d, characters)
-}
-
-func typing(d Draft, characters []rune) []Choice {
-	choices := make([]Choice, len(characters))
-	for i, r := range characters {
-		choices[i] = Choice{Label(r), d.Type(r)}
-	}
-	return choices
-}
-
-// atHand returns the block of the last character that had to be browsed for.
-func atHand(text string) []rune {
-	at := strings.LastIndexFunc(text, func(r rune) bool { return r > unicode.MaxASCII && r != '’' && r != '—' })
-	if at < 0 {
-		return nil
-	}
-	last, _ := utf8.DecodeRuneInString(text[at:])
-	return BlockOf(last).Characters()
+	isBasic := func(r rune) bool { return slices.Contains(basic, r) }
+	return slices.DeleteFunc(last, isBasic), slices.DeleteFunc(earlier, isBasic)
 }

@@ -39,7 +39,7 @@ func historyOf(text string) [2]string {
 
 // rank returns the words that begin with prefix, likeliest first.
 func (p predictor) rank(history [2]string, prefix string) []count {
-	scores := map[string]float32{}
+	scores := make(map[string]float32, 3*candidatesPerContext)
 	add := func(d distribution, share float32, limit int) {
 		for _, c := range d.counts {
 			if strings.HasPrefix(c.word, prefix) && len(c.word) <= longestSuggestion {
@@ -61,12 +61,15 @@ func (p predictor) rank(history [2]string, prefix string) []count {
 	addSample(p.recent[""], 0.08, 20)
 	addSample(p.recent[history[1]], 0.1, 2)
 	addSample(p.recent[pair], 0.3, 1)
+	for _, c := range p.recent[""].counts {
+		if p.unsuitable.blocks(c.word) {
+			delete(scores, c.word)
+		}
+	}
 
 	ranked := make([]count, 0, len(scores))
 	for word, score := range scores {
-		if !unsuitable(word) {
-			ranked = append(ranked, count{word, score})
-		}
+		ranked = append(ranked, count{word, score})
 	}
 	slices.SortFunc(ranked, compareCounts)
 	return ranked
@@ -74,6 +77,7 @@ func (p predictor) rank(history [2]string, prefix string) []count {
 
 // withPhrases adds two-word choices, where the conversational text has the second word follow the first.
 func (p predictor) withPhrases(ranked []count) []count {
+	ranked = ranked[:min(len(ranked), 2*wordsOffered)]
 	phrases := map[string]float32{}
 	for _, first := range ranked[:min(len(ranked), 20)] {
 		following := p.talk[first.word]

@@ -1,27 +1,34 @@
 package keyboard
 
-import "strings"
+import (
+	_ "embed"
+	"slices"
+	"strings"
+)
 
-// unsuitable reports spam, slurs and sexual words. They can be spelled, but a parent message cannot get them suggested.
-func unsuitable(word string) bool {
-	for _, stem := range [...]string{
-		"porn", "fuck", "shit", "sex", "nude", "erotic", "hentai", "xxx", "masturbat", "dildo",
-		"whore", "slut", "fetish", "viagra", "casino", "nigg", "orgasm", "ejaculat", "blowjob", "bitch",
-		"incest", "bestiality",
-	} {
-		if strings.Contains(word, stem) {
-			return true
+// A word in this list also stands for its plural, and *stem* for every word that holds the stem.
+//
+//go:embed data/unsuitable.txt
+var unsuitableList string
+
+// filter knows spam, slurs and sexual words. They can be spelled, but not even a parent message gets them suggested.
+type filter struct {
+	stems []string
+	words map[string]bool
+}
+
+func newFilter() filter {
+	f := filter{words: map[string]bool{}}
+	for entry := range strings.FieldsSeq(unsuitableList) {
+		if stem := strings.Trim(entry, "*"); stem != entry {
+			f.stems = append(f.stems, stem)
+		} else {
+			f.words[entry], f.words[entry+"s"], f.words[entry+"'s"] = true, true, true
 		}
 	}
-	switch strings.TrimSuffix(word, "s") {
-	case "anal", "asse", "asshole", "bdsm", "blackjack", "bondage", "boob", "boobie", "booty", "busty",
-		"babe", "breast", "clit", "clitori", "cock", "cum", "cumming", "cunt", "dick", "escort",
-		"fag", "faggot", "gangbang", "hardcore", "horny", "hooker", "lingerie", "milf", "naked", "naughty",
-		"nipple", "nudist", "nudity", "orgy", "orgie", "pantie", "payday", "peni", "pissing", "poker",
-		"pussy", "pussie", "rape", "raped", "ringtone", "roulette", "semen", "shemale", "sperm", "spanking",
-		"stripper", "thong", "threesome", "tit", "tittie", "tranny", "twink", "vagina", "vaginal", "valium",
-		"vibrator", "voyeur", "xanax", "ciali", "levitra", "tramadol", "phentermine", "anu", "pis":
-		return true
-	}
-	return word == "ass"
+	return f
+}
+
+func (f filter) blocks(word string) bool {
+	return f.words[word] || slices.ContainsFunc(f.stems, func(stem string) bool { return strings.Contains(word, stem) })
 }

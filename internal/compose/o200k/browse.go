@@ -6,7 +6,42 @@ import (
 	"unicode/utf8"
 )
 
-const longerTokens = 32
+const (
+	longerTokens = 32
+	// widePrefix is the number of tokens above which a prefix's listing is kept. Only a few dozen prefixes have so many.
+	widePrefix = 2000
+)
+
+// Listing is what lies under a prefix.
+type Listing struct {
+	// Exact equals the prefix. Where no token does, Shorter is the longest that the prefix begins with.
+	Exact, Shorter *Token
+	Longer         []Token
+	// Jumps holds, for widths of one to three characters, the result of Jumps.
+	Jumps     [4][]string
+	NextBytes []byte
+}
+
+// Browse lists the tokens under a prefix. The caller must not change the result.
+func (v *Vocabulary) Browse(prefix string) Listing {
+	if kept, ok := v.listings.Load(prefix); ok {
+		return kept.(Listing)
+	}
+	listing := Listing{NextBytes: v.NextBytes(prefix)}
+	listing.Exact, listing.Longer = v.Matches(prefix)
+	for end := len(prefix) - 1; end > 0 && listing.Exact == nil && listing.Shorter == nil; end-- {
+		if first, ok := v.First(prefix[:end]); ok && len(first.Text) == end {
+			listing.Shorter = &first
+		}
+	}
+	for width := 1; width < len(listing.Jumps); width++ {
+		listing.Jumps[width] = v.Jumps(prefix, width)
+	}
+	if len(withPrefix(v.byText, prefix)) > widePrefix {
+		v.listings.Store(prefix, listing)
+	}
+	return listing
+}
 
 // Matches returns the token equal to prefix, if any, and the 32 best-ranked longer ones.
 func (v *Vocabulary) Matches(prefix string) (exact *Token, longer []Token) {

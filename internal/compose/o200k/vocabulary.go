@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/tiktoken-go/tokenizer/codec"
 )
@@ -24,10 +25,11 @@ type Token struct {
 	Text string
 }
 
-// Vocabulary is immutable, and safe for concurrent use.
+// Vocabulary is safe for concurrent use.
 type Vocabulary struct {
-	byRank []Token
-	byText []Token
+	byRank   []Token
+	byText   []Token
+	listings sync.Map // of Listing, by prefix
 }
 
 // Load builds the index. It is costly, so call it once, on first use.
@@ -43,7 +45,7 @@ func Load() (*Vocabulary, error) {
 	}
 	byText := slices.Clone(byRank)
 	slices.SortFunc(byText, func(a, b Token) int { return cmp.Compare(a.Text, b.Text) })
-	return &Vocabulary{byRank, byText}, nil
+	return &Vocabulary{byRank: byRank, byText: byText}, nil
 }
 
 // Token returns the ordinary token of that rank, if there is one.

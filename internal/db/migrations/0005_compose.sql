@@ -15,6 +15,7 @@ CREATE TABLE compose_runs (
 );
 CREATE INDEX compose_runs_by_expiry ON compose_runs (expires_at);
 CREATE INDEX compose_runs_by_deletion ON compose_runs (delete_at);
+CREATE INDEX compose_runs_unpublished ON compose_runs (cohort) WHERE stage <> 'published';
 
 CREATE TABLE compose_states (
     run_id      {{.Key}} NOT NULL REFERENCES compose_runs ON DELETE CASCADE,

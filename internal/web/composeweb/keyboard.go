@@ -1,7 +1,7 @@
 package composeweb
 
 import (
-	"html/template"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,21 +12,55 @@ import (
 	"github.com/parley/parley/internal/compose/keyboard"
 )
 
-// contentBudget leaves room in a 16 KB page for the layout, headings and notes.
-const contentBudget = 12800
+const (
+	// contentBudget is what the draft, notes and links may take of a 16,000-byte page. The rest is layout and headings.
+	contentBudget = 14000
+	// shortBase keeps the numbers in links short.
+	shortBase = 36
+)
+
+// budget counts down the bytes left on a page.
+type budget int
+
+func (s *screen) budget() budget {
+	room := budget(contentBudget - len(s.DraftHTML()) - len(strings.Join(s.Notes, "")))
+	for _, section := range s.Sections {
+		room.spend(section.Links...)
+	}
+	return room
+}
+
+// spend takes the links' size whether or not they fit.
+func (b *budget) spend(links ...link) []link {
+	for _, l := range links {
+		*b -= budget(len(l.html()))
+	}
+	return links
+}
+
+// fit returns the links if all of them fit, and otherwise none.
+func (b *budget) fit(links ...link) []link {
+	left := *b
+	if left.spend(links...); left < 0 {
+		return nil
+	}
+	*b = left
+	return links
+}
 
 func keyboardEdit(op byte, arg string) edit {
 	return func(content compose.Content) (compose.Content, error) {
 		d := content.Draft
-		code, isKey := below(arg, unicode.MaxRune+1)
+		code, notKey := strconv.ParseInt(arg, shortBase, 32)
 		words := d.Words()
 		word, isWord := below(arg, len(words))
+		isText := utf8.ValidString(arg) && !strings.ContainsFunc(arg, unicode.IsControl)
 		switch {
-		case op == opKey && isKey && len(keyboard.Range{First: rune(code), Last: rune(code)}.Characters()) == 1:
+		case op == opKey && notKey == nil && keyboard.Typable(rune(code)):
 			d = d.Type(rune(code))
-		case op == opWord && utf8.ValidString(arg):
+		case op == opWord && isText:
 			d = d.AddWords(arg)
-		case op == opComplete && utf8.ValidString(arg):
+		case op == opComplete && isText:
 			d = d.Complete(d.Partial() + arg)
 		case op == opJoin:
 			d = d.Join()
@@ -36,6 +70,8 @@ func keyboardEdit(op byte, arg string) edit {
 			d = d.DeleteWord()
 		case op == opRepair && isWord:
 			d = d.Repair(words[word])
+		case op == opLeaveOut:
+			d = d.LeaveOut()
 		case op == opEnd:
 			d = d.Resume()
 		default:
@@ -45,75 +81,112 @@ func keyboardEdit(op byte, arg string) edit {
 	}
 }
 
-// keyboardScreen offers as many words as fit. anchored says that each link will carry the run's whole path.
-func (c *composer) keyboardScreen(place compose.Place, anchored bool) (*screen, error) {
+// keyboardScreen fills a page in order of need: the basic keys and top words, the blocks at hand, then more words.
+func (c *composer) keyboardScreen(place compose.Place) (*screen, error) {
 	model, err := c.model()
 	if err != nil {
 		return nil, err
 	}
-	s := c.draftScreen(place, c.title)
-	offer := model.Offer(place.Draft, place.Answering)
-	offer.Completions, offer.NextWords = slices.DeleteFunc(offer.Completions, inFooter), slices.DeleteFunc(offer.NextWords, inFooter)
-	edits := []link{s.step("Delete last character", opDeleteCharacter, ""), s.step("Delete last word", opDeleteWord, ""),
-		s.step("Repair an earlier word", opWords, ""), s.step("Other characters…", opCharacters, "")}
-	keysHeading := "Type one character (␠ space, ␉ tab, ␊ new line)"
-	if place.WordDone {
-		keysHeading += "; a letter or digit starts a new word"
-		edits = append(edits, s.step("Join: no space next", opJoin, ""))
+	s, offer, partial := c.draftScreen(place, c.title), model.Offer(place.Draft, place.Answering), place.Partial()
+	edits := s.edits()
+	var blocks, completions, next []link
+	for i, block := range keyboard.CommonBlocks()[:keyboard.Shortcuts] {
+		blocks = append(blocks, s.step(block.Label(), opCharacters, "c"+strconv.Itoa(i)))
 	}
-	if place.Rest != "" {
-		s.note("Repairing: choices go in at byte %d, before “%.20s”.", len(place.Text), shownBytes(place.Rest))
-		edits = append(edits, s.step("Finish the repair", opEnd, ""))
+	blocks = append(blocks, s.step("Other characters…", opCharacters, ""))
+	for _, word := range slices.DeleteFunc(offer.Completions, inFooter) {
+		completions = append(completions, s.step(word, opComplete, strings.TrimPrefix(word, partial)))
 	}
-	keys := s.keys(offer.Keys)
-	room, path := contentBudget-len(template.HTMLEscapeString(s.Draft)), 0
-	if anchored {
-		path = len(c.runPath(place.Run))
-	}
-	size := func(l link) int {
-		return len(`<a href=""></a> `) + path + len(l.Href) + len(l.Label) + 4*strings.Count(l.Href, "+") + 4*strings.Count(l.Label, "'")
-	}
-	for _, l := range slices.Concat(keys, edits, s.Sections[0].Links) {
-		room -= size(l)
-	}
-	var completions, next []link
-	for i := range max(len(offer.Completions), len(offer.NextWords)) {
-		if room <= 0 && i >= keyboard.TopPredictions {
-			break
-		}
-		if i < len(offer.Completions) {
-			label := offer.Completions[i].Label
-			completions = append(completions, s.step(label, opComplete, strings.TrimPrefix(label, place.Partial())))
-			room -= size(completions[i])
-		}
-		if i < len(offer.NextWords) {
-			label := offer.NextWords[i].Label
-			next = append(next, s.step(label, opWord, strings.TrimPrefix(label, keyboard.Visible(" "))))
-			room -= size(next[i])
-		}
+	for _, word := range slices.DeleteFunc(offer.NextWords, inFooter) {
+		next = append(next, s.step(word, opWord, strings.TrimPrefix(word, "␠")))
 	}
 	topCompletions := min(len(completions), keyboard.TopPredictions)
+	if len(next) > len(completions) {
+		topCompletions = min(topCompletions, keyboard.TopPredictions/2)
+	}
 	topNext := min(len(next), keyboard.TopPredictions-topCompletions)
-	s.add("Top predictions: finish the last word", completions[:topCompletions]...)
-	s.add("Top predictions: add a word, spaced for you", next[:topNext]...)
+	finish, add := "finish “"+partial+"”", "add a word with no space before it"
+	if place.NeedsSpace() {
+		add = "add a word after a space"
+	}
+	s.add("Top predictions: "+finish, completions[:topCompletions]...)
+	s.add("Top predictions: "+add, next[:topNext]...)
 	s.add("Edit", edits...)
-	s.add("Finish the last word", completions[topCompletions:]...)
-	s.add("Add a word, spaced for you", next[topNext:]...)
-	s.add(keysHeading, keys...)
+
+	room := s.budget()
+	room.spend(blocks...)
+	keys := slices.Concat(room.spend(s.keys(offer.Keys)...), room.fit(s.keys(offer.LastBlock)...), room.fit(s.keys(offer.EarlierBlock)...))
+	completions, next = completions[topCompletions:], next[topNext:]
+	// Both lists keep the same share of their length.
+	var keptCompletions, keptNext int
+	for keptCompletions < len(completions) || keptNext < len(next) {
+		list, kept := next, &keptNext
+		if keptNext == len(next) || keptCompletions*len(next) < keptNext*len(completions) {
+			list, kept = completions, &keptCompletions
+		}
+		if room.fit(list[*kept]) == nil {
+			break
+		}
+		*kept++
+	}
+	s.add("More: "+finish, completions[:keptCompletions]...)
+	s.add("More: "+add, next[:keptNext]...)
+	s.add(s.keysHeading(), keys...)
+	s.add("Open more keys", blocks...)
 	return s, nil
 }
 
-func (s *screen) keys(choices []keyboard.Choice) (links []link) {
-	for _, choice := range choices {
-		key, _ := utf8.DecodeLastRuneInString(choice.Draft.Text)
-		links = append(links, s.step(choice.Label, opKey, strconv.Itoa(int(key))))
+func (s *screen) edits() (links []link) {
+	d := s.place.Draft
+	if d.Rest != "" {
+		s.note("Repairing: choices go in between “%s” and “%.20s”.", shownBytes(lastRunes(d.Text, 20)), shownBytes(d.Rest))
+		links = append(links, s.step("Finish the repair", opEnd, ""))
+		if !d.NeedsSpace() {
+			links = append(links, s.step("Leave the word out", opLeaveOut, ""))
+		}
+	} else if strings.TrimRightFunc(d.Text, unicode.IsSpace) != d.Text {
+		s.note("The draft ends in white space: %s", shownBytes(lastRunes(d.Text, 10)))
+	}
+	if d.Text != "" {
+		links = append(links, s.step("Delete last character", opDeleteCharacter, ""), s.step("Delete last word", opDeleteWord, ""))
+	}
+	if d.Message() != "" {
+		links = append(links, s.step("Repair an earlier word", opWords, ""))
+	}
+	if d.WordDone {
+		links = append(links, s.step("Join: no space before the next key", opJoin, ""))
 	}
 	return links
 }
 
+func lastRunes(text string, count int) string {
+	runes := []rune(text)
+	return string(runes[max(0, len(runes)-count):])
+}
+
+func (s *screen) keysHeading() string {
+	const heading = "Type one character (␠ space, ␊ new line, ␉ tab); "
+	if s.place.WordDone {
+		return heading + "a space goes before a letter or digit"
+	}
+	return heading + "no space is added"
+}
+
+func (s *screen) keys(characters []rune) (links []link) {
+	for _, key := range characters {
+		links = append(links, s.step(keyboard.Label(key), opKey, strconv.FormatInt(int64(key), shortBase)))
+	}
+	return links
+}
+
+// browseKeyboard shows the words to repair, or the characters that arg names:
+// "c" and a common block's number, "r" and a region's, or "b" and any block's.
 func (c *composer) browseKeyboard(place compose.Place, op byte, arg string) (*screen, error) {
 	s := c.draftScreen(place, c.title)
 	s.add("Go back", s.step("Back to the keyboard", opView, ""))
+	if op == opWords {
+		return s, s.repairs(arg)
+	}
 	ranges := func(heading, kind string, ranges []keyboard.Range, firstIndex int) {
 		var links []link
 		for i, r := range ranges {
@@ -121,33 +194,49 @@ func (c *composer) browseKeyboard(place compose.Place, op byte, arg string) (*sc
 		}
 		s.add(heading, links...)
 	}
-	common, regions := keyboard.CommonBlocks(), keyboard.Regions()
-	perRegion := len(regions[0].Blocks())
 	pick := func(kind string, end int) (int, bool) {
 		number, found := strings.CutPrefix(arg, kind)
 		i, ok := below(number, end)
 		return i, found && ok
 	}
-	if op == opWords {
-		var links []link
-		for i, word := range place.Words() {
-			links = append(links, s.step(strconv.Itoa(i+1)+":"+place.Message()[word.Start:word.End], opRepair, strconv.Itoa(i)))
-		}
-		s.add("Remove a word and write in its place, keeping the rest", links...)
-	} else if i, ok := pick("c", len(common)); ok {
-		s.add("Type one character", s.keys(common[i].Keys(place.Draft))...)
+	common, regions := keyboard.CommonBlocks(), keyboard.Regions()
+	perRegion := len(regions[0].Blocks())
+	if i, ok := pick("c", len(common)); ok {
+		s.add(s.keysHeading(), s.keys(common[i].Characters())...)
 	} else if i, ok := pick("r", len(regions)); ok {
 		ranges("Open a block of code points", "b", regions[i].Blocks(), i*perRegion)
 	} else if i, ok := pick("b", (len(regions)-1)*perRegion+len(regions[len(regions)-1].Blocks())); ok {
-		s.add("Type one character", s.keys(regions[i/perRegion].Blocks()[i%perRegion].Keys(place.Draft))...)
-	} else {
+		s.add(s.keysHeading(), s.keys(regions[i/perRegion].Blocks()[i%perRegion].Characters())...)
+	} else if op == opCharacters && arg == "" {
 		ranges("Open a common block", "c", common, 0)
 		ranges("Open a region of code points", "r", regions, 0)
+	} else {
+		return s, errLink()
 	}
 	return s, nil
 }
 
-// inFooter reports a word that already labels one of the layout's links.
-func inFooter(choice keyboard.Choice) bool {
-	return slices.Contains([]string{"Parley", "Commons", "Privacy"}, choice.Label)
+// repairs lists as many words as fit, from the one that arg numbers.
+func (s *screen) repairs(arg string) error {
+	message, words := s.place.Message(), s.place.Words()
+	first, ok := below(cmp.Or(arg, "0"), len(words)+1)
+	if !ok {
+		return errLink()
+	}
+	var links, more []link
+	room := s.budget()
+	for i := first; i < len(words) && more == nil; i++ {
+		repair := s.step(strconv.Itoa(i+1)+":"+lastRunes(message[words[i].Start:words[i].End], 32), opRepair, strconv.Itoa(i))
+		if room.fit(repair) != nil {
+			links = append(links, repair)
+		} else {
+			more = []link{s.step("Show later words", opWords, strconv.Itoa(i))}
+		}
+	}
+	s.add("Take a word out to replace or drop it, keeping the rest", links...)
+	s.add("More", more...)
+	return nil
 }
+
+// inFooter reports a word that already labels one of the layout's links.
+func inFooter(word string) bool { return word == "Parley" || word == "Commons" || word == "Privacy" }

@@ -18,6 +18,7 @@ type composer struct {
 	kind        compose.Composer
 	path, title string
 	service     *compose.Service
+	writable    func(context.Context) error
 	model       func() (*keyboard.Model, error)
 	vocabulary  func() (*o200k.Vocabulary, error)
 }
@@ -41,8 +42,8 @@ func Routes(service *compose.Service, gate func(context.Context) error) []web.Ro
 		{kind: compose.O200k, path: "/compose/token/o200k/", title: "o200k link composer"},
 		{kind: compose.Keyboard, path: "/predictive-keyboard/html/", title: "Predictive keyboard"},
 	} {
-		c.service, c.model, c.vocabulary = service, sync.OnceValues(keyboard.Load), sync.OnceValues(o200k.Load)
-		routes = append(routes, c.routes(gate)...)
+		c.service, c.writable, c.model, c.vocabulary = service, gate, sync.OnceValues(keyboard.Load), sync.OnceValues(o200k.Load)
+		routes = append(routes, c.routes()...)
 	}
 	return routes
 }
@@ -54,39 +55,46 @@ type analytics struct {
 	Cohorts []compose.Cohort `json:"cohorts"`
 }
 
-func (c *composer) routes(gate func(context.Context) error) []web.Route {
+func (c *composer) routes() []web.Route {
+	closed := "/compose/"
+	if c.kind == compose.Keyboard {
+		closed = c.path
+	}
 	route := func(path, summary string, serve func(*web.Request) (*screen, error), query ...web.Param) web.Route {
 		return web.Route{
 			Method: http.MethodGet, Path: c.path + path, Summary: c.title + ": " + summary, Type: web.TypeHTML, Handle: c.handler(serve),
 			Query: append(query, web.Param{Name: "format", About: "text gives the plain-text page"}), Forms: c.kind == compose.O200k,
+			Disallow: closed,
 		}
 	}
 	write := func(route web.Route) web.Route {
-		route.Writes, route.Gate, route.Errors = true, gate, []int{404, 409, 410, 413, 422, 429, 503}
+		route.Writes, route.Gate, route.Errors = true, c.writable, []int{404, 409, 410, 413, 422, 429, 503}
 		return route
 	}
 	var search []web.Param
 	if c.kind == compose.O200k {
 		search = []web.Param{{Name: "q", About: "text to split into tokens"}}
 	}
+	notice := route("notice", "what is stored, and for how long.", c.notice)
+	notice.Indexed = true
+	// Every page of a run shares one directory, so that its links can be a few characters long.
 	routes := []web.Route{
 		route("", "overview with fresh start links.", c.overview, web.Param{Name: "reply_to", About: "the message to answer"}),
-		route("notice", "what is stored, and for how long.", c.notice),
+		notice,
 		route("reply/{id}", "a fresh start link for a reply.", c.overview),
-		write(route("start/{ticket}/{signature}", "starts a private run.", c.start)),
+		write(route("draft/{run}/{step}.start", "starts a private run.", c.start)),
 		write(route("draft/{run}/{step}", "changes or reviews the private draft.", c.step, search...)),
+		write(route("draft/{run}/{step}.carry", "moves the private draft into a new run.", c.carry)),
 	}
 	if c.kind == compose.Keyboard {
-		discard := write(route("discard/{run}/{state}", "discards the staged draft.", c.discard))
+		discard := write(route("draft/{run}/{step}.discard", "discards the staged draft.", c.discard))
 		discard.Gate = nil
 		return append(routes, discard)
 	}
 	return append(routes, write(route("publish/{run}/{capability}", "publishes the armed draft publicly.", c.publish)))
 }
 
-func (c *composer) runPath(run compose.Run) string {
-	return c.path + "draft/" + c.bearer(run.Key) + "/"
-}
+func (c *composer) runPath(key []byte) string { return c.path + "draft/" + c.bearer(key) + "/" }
 
 // bearer spells a run's key. The keyboard takes the short form, since its text page repeats it on every line.
 func (c *composer) bearer(key []byte) string {

@@ -1,0 +1,146 @@
+// Command compose writes texts through each link composer of a fresh server, publishes them,
+// and prints the clicks and page bytes that they took.
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/web/composeweb/linkwriter"
+)
+
+func main() {
+	log.SetFlags(0)
+	path := flag.String("targets", "", "a file with a JSON array of the texts to write")
+	flag.Parse()
+	targets, err := readTargets(*path)
+	if err == nil {
+		err = withServer(func(ctx context.Context, origin string) error { return measure(ctx, origin, targets) })
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func readTargets(path string) (targets []string, err error) {
+	if path == "" {
+		return nil, errors.New("usage: go run ./bench/compose -targets FILE")
+	}
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(file, []byte("\ufeff")), &targets); err != nil {
+		return nil, fmt.Errorf("%s must hold a JSON array of strings: %w", path, err)
+	}
+	if !utf8.Valid(file) || len(targets) == 0 {
+		return nil, fmt.Errorf("%s must be UTF-8, and hold at least one text", path)
+	}
+	for i, target := range targets {
+		if _, err := relay.NewMessage(target, "", ""); err != nil {
+			return nil, fmt.Errorf("%s, text %d: %w", path, i+1, err)
+		}
+	}
+	return targets, nil
+}
+
+func measure(ctx context.Context, origin string, targets []string) error {
+	idle := residentMB()
+	var browser linkwriter.Browser
+	for _, entry := range []string{linkwriter.O200k, linkwriter.Keyboard} {
+		if err := browser.Start(ctx, origin+entry); err != nil {
+			return err
+		}
+	}
+	if idle > 0 {
+		fmt.Printf("resident memory: %.0f MB idle, %.0f MB with both vocabularies loaded\n", idle, residentMB())
+	}
+	var activations int
+	for _, entry := range []string{linkwriter.Words, linkwriter.O200k, linkwriter.Keyboard} {
+		var err error
+		if activations, err = measureComposer(ctx, origin, entry, targets); err != nil {
+			return fmt.Errorf("%s: %w", entry, err)
+		}
+	}
+	fmt.Println("keyboard composition activations:", activations)
+	return nil
+}
+
+// measureComposer returns the clicks spent composing, without entry, review and publish.
+func measureComposer(ctx context.Context, origin, entry string, targets []string) (total int, err error) {
+	var sizes []int
+	var times []time.Duration
+	longestLink := 0
+	browser := linkwriter.Browser{Seen: func(page linkwriter.Page) {
+		sizes, times = append(sizes, len(page.Body)), append(times, page.Took)
+		for _, link := range page.Links {
+			longestLink = max(longestLink, len(link.URL.RequestURI()))
+		}
+	}}
+	fmt.Printf("\n%s\nclicks  /word  /char  page bytes  largest  text\n", entry)
+	for _, target := range targets {
+		first := len(sizes)
+		clicks, err := write(ctx, &browser, origin, entry, target)
+		if err != nil {
+			return 0, fmt.Errorf("%.60q: %w", target, err)
+		}
+		total += clicks
+		fetched := 0
+		for _, size := range sizes[first:] {
+			fetched += size
+		}
+		fmt.Printf("%6d %6.2f %6.2f %11d %8d  %.60q\n", clicks, float64(clicks)/float64(max(1, len(strings.Fields(target)))),
+			float64(clicks)/float64(utf8.RuneCountInString(target)), fetched, slices.Max(sizes[first:]), target)
+	}
+	slices.Sort(times)
+	fmt.Printf("all %d exact in %d clicks; largest page %d bytes; longest link %d characters after the origin; page time %.2f ms median, %.2f ms p95\n",
+		len(targets), total, slices.Max(sizes), longestLink, times[len(times)/2].Seconds()*1000, times[len(times)*95/100].Seconds()*1000)
+	return total, nil
+}
+
+func write(ctx context.Context, browser *linkwriter.Browser, origin, entry, target string) (clicks int, err error) {
+	if err := browser.Start(ctx, origin+entry); err != nil {
+		return 0, err
+	}
+	if clicks, err = browser.Compose(ctx, target); err != nil {
+		return 0, err
+	}
+	id, err := browser.Publish(ctx)
+	if err != nil {
+		return 0, err
+	}
+	stored, err := storedBody(ctx, origin+"/message/"+id)
+	if err == nil && stored != target {
+		err = fmt.Errorf("the relay stored %q", stored)
+	}
+	return clicks, err
+}
+
+func storedBody(ctx context.Context, url string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	var message struct {
+		Body string `json:"body"`
+	}
+	err = json.NewDecoder(response.Body).Decode(&message)
+	return message.Body, err
+}

@@ -1,0 +1,35 @@
+package compose
+
+import (
+	"fmt"
+	"time"
+)
+
+// Settings are the composers' lifetimes and limits. The longest message and designation,
+// browsed byte by byte, take 1,323 states and under 4,000 events.
+type Settings struct {
+	StartLifetime  time.Duration `default:"15m" help:"Life of a start link."`
+	RunLifetime    time.Duration `default:"1h" help:"Life of a run, and of its private draft."`
+	ArmLifetime    time.Duration `default:"2m" help:"Life of a token composer's publish link."`
+	TraceRetention time.Duration `default:"90d" help:"How long a published run's telemetry is kept, at most as long as its message."`
+
+	MaxRuns        int `default:"1024" help:"Live runs in all."`
+	RunsPerAddress int `default:"64" help:"Live runs of one address."`
+	StepsPerMinute int `default:"600" help:"Composer links that one address may follow in a minute."`
+	MaxStates      int `default:"2400" help:"Draft states of one run."`
+	MaxEvents      int `default:"5000" help:"Pages recorded for one run of a token composer."`
+}
+
+// Check refuses a lifetime or limit of zero or less.
+func (s Settings) Check() error {
+	for flag, positive := range map[string]bool{
+		"start-lifetime": s.StartLifetime > 0, "run-lifetime": s.RunLifetime > 0, "arm-lifetime": s.ArmLifetime > 0,
+		"trace-retention": s.TraceRetention > 0, "max-runs": s.MaxRuns > 0, "runs-per-address": s.RunsPerAddress > 0,
+		"steps-per-minute": s.StepsPerMinute > 0, "max-states": s.MaxStates > 0, "max-events": s.MaxEvents > 0,
+	} {
+		if !positive {
+			return fmt.Errorf("--compose-%s must be above zero", flag)
+		}
+	}
+	return nil
+}
