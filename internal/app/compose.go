@@ -14,7 +14,7 @@ func (a *App) addCompose() error {
 	if err := a.Settings.Compose.Check(); err != nil {
 		return err
 	}
-	composers := compose.New(a.DB, a.secret, a.limiter, a.Commons, a.Settings.Compose)
+	composers := compose.New(a.DB, a.secret, a.limiter, a.Commons, a.Settings.Compose.InEffect(a.Settings.Retention))
 	// Old drafts and traces are deleted on time with the relay off too.
 	a.sweeps = append(a.sweeps, composers.Sweep)
 	if a.Commons == nil {

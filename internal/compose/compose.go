@@ -44,11 +44,6 @@ type Service struct {
 
 // New returns the composers of a relay. With a nil relay, only Sweep works.
 func New(database *db.DB, deployment secret.Secret, limiter *limit.Limiter, commons *relay.Service, settings Settings) *Service {
-	// A start link that outlived its run would open it a second time.
-	settings.StartLifetime = min(settings.StartLifetime, settings.RunLifetime)
-	if commons != nil {
-		settings.TraceRetention = min(settings.TraceRetention, commons.Settings().Retention)
-	}
 	return &Service{database, deployment, limiter, commons, settings}
 }
 

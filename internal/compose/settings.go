@@ -33,3 +33,10 @@ func (s Settings) Check() error {
 	}
 	return nil
 }
+
+// InEffect shortens a start link to its run, which it could otherwise open twice,
+// and a trace to its message's retention, since it holds the same text.
+func (s Settings) InEffect(messageRetention time.Duration) Settings {
+	s.StartLifetime, s.TraceRetention = min(s.StartLifetime, s.RunLifetime), min(s.TraceRetention, messageRetention)
+	return s
+}

@@ -1,59 +1,82 @@
 package composeweb_test
 
 import (
-	"fmt"
-	"html"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
+	"time"
+	"unicode/utf8"
 
-	"github.com/parley/parley/internal/compose/keyboard"
+	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/web/composeweb/linkwriter"
 )
 
-func randomText(random *rand.Rand) string {
-	var text []rune
-	for range 8 {
-		text = append(text, ' '+random.Int32N(95), []rune("\t\n\r\\é\u0301␠世😀\U0010ffff")[random.IntN(10)])
-	}
-	return string(text)
-}
-
-// nthLink returns the label of a link in a page's last section, which the footer follows.
-func (w *writer) nthLink(n int) string {
-	matches := anchor.FindAllStringSubmatch(w.page.Body[strings.LastIndex(w.page.Body, "<h2>"):], -1)
-	return html.UnescapeString(matches[n][2])
-}
-
-func TestTokenComposersWriteAnyTextExactly(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
-	for _, entry := range []string{"/compose/token/experimental/", "/compose/token/o200k/"} {
-		w, text := newWriter(t, entry), randomText(random)
-		w.click("Begin free-generation task")
-		for _, b := range []byte(text) {
-			w.click("Browse UTF-8 bytes", fmt.Sprintf("%x0-%xf", b/16, b/16))
-			w.click(w.nthLink(int(b % 16)))
+// randomMessage mixes awkward pieces with any ASCII character and any code point.
+func randomMessage(random *rand.Rand) string {
+	pieces := strings.Split("the|the |you| | |  |I|a|don't|It’s|JSON|Privacy|İ|ß|\t|\n|\r|\r\n|.|,|'|\"|-|(|\\|\\n|<a>|&amp;|42|é|e\u0301|Да|かな|😀|"+
+		"\u00a0|\u0085|\u202e|\ufeff|\ufffd|␠|›|“|\U0010ffff", "|")
+	var text strings.Builder
+	for range 1 + random.IntN(10) {
+		switch kind, r := random.IntN(8), 0x80+random.Int32N(utf8.MaxRune-0x7F); {
+		case kind == 0:
+			text.WriteRune(' ' + random.Int32N(95))
+		case kind == 1 && utf8.ValidRune(r):
+			text.WriteRune(r)
+		default:
+			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		w.click("Review this exact branch", "Arm publication", publish)
-		w.wantOnly(text, "")
 	}
+	return text.String()
 }
 
-func TestKeyboardWritesAnyTextExactly(t *testing.T) {
-	w, text := newWriter(t, "/predictive-keyboard/html/"), randomText(rand.New(rand.NewPCG(7, 8)))
-	open := func(ranges []keyboard.Range, c rune) keyboard.Range {
-		found := ranges[slices.IndexFunc(ranges, func(r keyboard.Range) bool { return c <= r.Last })]
-		w.click(found.Label())
-		return found
-	}
-	w.click("Start a private draft")
-	for _, c := range text {
-		if w.links[keyboard.Label(c)] == "" {
-			w.click("Other characters…")
-			open(open(keyboard.Regions(), c).Blocks(), c)
+func TestAnyValidMessageCanBeWrittenExactly(t *testing.T) {
+	eachComposer(t, func(t *testing.T, entry string) {
+		w, random := newWriter(t, "--limits=off"), rand.New(rand.NewPCG(5, 6))
+		for range map[string]int{keyboard: 40, o200k: 20, words: 10}[entry] {
+			message := randomMessage(random)
+			w.start(entry).write(message).publishes(message)
 		}
-		w.click(keyboard.Label(c))
+	})
+}
+
+// The default limits hold here, and the browser refuses any link over 250 characters or page over its budget.
+func TestTheLongestReplyFitsEveryLimit(t *testing.T) {
+	eachComposer(t, func(t *testing.T, entry string) {
+		w := newWriter(t)
+		w.Seen = func(linkwriter.Page) { w.server.Clock.Advance(200 * time.Millisecond) }
+		// The fixed vocabulary has none of this, so that composer takes it byte by byte.
+		message := strings.Repeat("we are not sure that this will be what you have in mind, but ", 20)[:relay.MaxMessageBytes]
+		w.start(entry + "reply/" + w.post("Hello").ID).write(message)
+
+		text := w.server.Get(w.href(plainPage)).Want(200).Body
+		for _, page := range []string{w.Body, text} {
+			for _, needed := range []string{message, "Review", undo, w.Links[min(12, len(w.Links)-1)].Label} {
+				if !strings.Contains(string([]rune(page)[:min(firstWindow, utf8.RuneCountInString(page))]), needed) {
+					t.Errorf("%.40q is not in the first %d characters", needed, firstWindow)
+				}
+			}
+		}
+		w.open(w.href("!"), 413).has("BYTE_LIMIT_EXCEEDED").shows(message).publishes(message)
+	})
+}
+
+func TestPagesKeepTheirSizeWithTheMostCostlyDraft(t *testing.T) {
+	w := newWriter(t, "--limits=off")
+	crowded := strings.Repeat("&&a", 390) + "か😀"
+	w.start(keyboard).write(crowded)
+	w.server.Clock.Advance(55 * time.Minute)
+	w.click(carry, stage, edit, "Kana 3000-30FF", "な", "Other characters…", "Back to the keyboard", "Repair an earlier word", "Show later words")
+	for w.shows(crowded + "な"); strings.Contains(w.Body, "Show later words"); {
+		w.click("Show later words")
 	}
-	w.click("Review (stages a private draft)")
-	w.wantOnly(text, "")
+	w.click("390:aか").shows(crowded[:len(crowded)-len("aか😀")] + "😀な")
+
+	w.start(o200k).search(strings.Repeat("&", 1100), 200).click(w.Links[0].Label, "Back to the draft")
+	for _, link := range w.Links {
+		if strings.HasPrefix(link.Label, "Add all") {
+			w.click(link.Label)
+		}
+	}
+	w.shows(strings.Repeat("&", 1100)).click("Browse tokens by prefix", "All 3-character jumps", "Next page", "Back to the draft", "␠ ›", "␠␠␠␠ ›", "␠␠␠␠␠␠␠ ›")
+	w.click("Back to the draft", "- ›", "---- ›", review)
 }
