@@ -2,6 +2,7 @@ package composeweb_test
 
 import (
 	"math/rand/v2"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -63,15 +64,17 @@ func TestTheLongestReplyFitsEveryLimit(t *testing.T) {
 func TestPagesKeepTheirSizeWithTheMostCostlyDraft(t *testing.T) {
 	w := newWriter(t, "--limits=off")
 	crowded := strings.Repeat("&&a", 390) + "か😀"
-	w.start(keyboard).write(crowded)
+	link := w.start(keyboard).href("Hello")
 	w.server.Clock.Advance(55 * time.Minute)
+	// One altered link stands for some 1,200 keys.
+	w.open(strings.TrimSuffix(link, "Hello")+url.QueryEscape(crowded), 200).click("Join: no space before the next key")
 	w.click(carry, stage, edit, "Kana 3000-30FF", "な", "Other characters…", "Back to the keyboard", "Repair an earlier word", "Show later words")
 	for w.shows(crowded + "な"); strings.Contains(w.Body, "Show later words"); {
 		w.click("Show later words")
 	}
 	w.click("390:aか").shows(crowded[:len(crowded)-len("aか😀")] + "😀な")
 
-	w.start(o200k).search(strings.Repeat("&", 1100), 200).click(w.Links[0].Label, "Back to the draft")
+	w.start(o200k).search(strings.Repeat("&", 1100), 200)
 	for _, link := range w.Links {
 		if strings.HasPrefix(link.Label, "Add all") {
 			w.click(link.Label)

@@ -7,7 +7,7 @@ import (
 
 func TestSpacingCapitalsAndApostrophesComeOutRight(t *testing.T) {
 	w := newWriter(t)
-	w.start(keyboard).lacks("<script").click("I", "␠don’t", "know", ".", "Thank", "you", ",", "q", "z", ",", "␠I", "␠think", "␠", "so", "Join: no space before the next key", "o")
+	w.start(keyboard).lacks("<script").click("I", "␠don’t", "know", ".", "Thank", "you", ",", "q", "z", ",", "␠I", "think", "␠", "so", "Join: no space before the next key", "o")
 	w.shows("I don’t know. Thank you, qz, I think soo").click("Delete last character", "␊", "␉").has(`ends in white space`)
 	w.click(stage).has(`I␠think␠so\n\t`, "Compare").wantCount("relay_drafts", 1)
 	w.click(edit).wantCount("relay_drafts", 0)

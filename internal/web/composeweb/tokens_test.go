@@ -27,7 +27,7 @@ func TestBytesAndDesignation(t *testing.T) {
 	w := newWriter(t)
 	w.open(words, 200).click("Begin transcription task").has("Relay token test.")
 	w.click("Relay", "␠can", undo, "␠test", "Browse UTF-8 bytes", "c0-cf", `\xc3`, review).has("not valid UTF-8").lacks(arm)
-	w.click("Back to the draft", "Browse UTF-8 bytes", "a0-af", `\xa9`, "Write a designation", "Browse UTF-8 bytes", "00-0f", `\n`)
+	w.click("Back to the draft", "Browse UTF-8 bytes", "a0-af", `\xa9`, "Write a designation", "Browse UTF-8 bytes", "00-0f", `\a`)
 	w.open(w.href("Save the designation"), 422).click(undo, "Hello", "Save the designation")
 	w.publishes("Relay testé").Is("contributor_designation", "Hello").Is("composer.task_class", "transcription").Is("composer.condition", "universal-fixed-v1")
 }

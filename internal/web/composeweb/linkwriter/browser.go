@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -27,11 +26,6 @@ const (
 	tokenPageBytes    = 24000
 	longestLink       = 250
 	originLength      = 40
-)
-
-var (
-	draftPattern = regexp.MustCompile(`(?s)<pre class="draft"[^>]*>\n(.*?)</pre>`)
-	partPattern  = regexp.MustCompile(`<h2>([^<]*)</h2>|<a href="([^"]*)"[^>]*>([^<]*)</a>`)
 )
 
 // Link is a choice as a page shows it.
@@ -93,23 +87,23 @@ func (b *Browser) Open(ctx context.Context, target string) error {
 	return b.check()
 }
 
+// parse relies on every "<" in a page opening a tag, as text is escaped.
 func (p *Page) parse() error {
-	if match := draftPattern.FindStringSubmatch(p.Body); match != nil {
-		p.Draft = html.UnescapeString(match[1])
-	}
-	content, footer, _ := strings.Cut(p.Body, "</main>")
-	for _, part := range []string{content, footer} {
-		heading := ""
-		for _, match := range partPattern.FindAllStringSubmatch(part, -1) {
-			if match[1] != "" {
-				heading = html.UnescapeString(match[1])
-				continue
-			}
-			to, err := p.URL.Parse(html.UnescapeString(match[2]))
+	heading := ""
+	for part := range strings.SplitSeq(p.Body, "<") {
+		tag, text, _ := strings.Cut(part, ">")
+		text = html.UnescapeString(text)
+		if href, isLink := strings.CutPrefix(tag, `a href="`); isLink {
+			href, _, _ = strings.Cut(href, `"`)
+			to, err := p.URL.Parse(html.UnescapeString(href))
 			if err != nil {
 				return err
 			}
-			p.Links = append(p.Links, Link{heading, html.UnescapeString(match[3]), to})
+			p.Links = append(p.Links, Link{heading, text, to})
+		} else if tag == "h2" || tag == "/main" {
+			heading = strings.TrimSpace(text)
+		} else if strings.HasPrefix(tag, `pre class="draft"`) {
+			p.Draft = strings.TrimPrefix(text, "\n")
 		}
 	}
 	return nil

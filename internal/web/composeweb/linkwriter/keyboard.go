@@ -7,10 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-var (
-	finishPattern = regexp.MustCompile(`finish “(.*)”`)
-	rangePattern  = regexp.MustCompile(`([0-9A-F]{4,6})-([0-9A-F]{4,6})`)
-)
+var rangePattern = regexp.MustCompile(`([0-9A-F]{4,6})-([0-9A-F]{4,6})`)
 
 // chooseKey takes the choice that writes most of target. It never looks a page ahead.
 func chooseKey(page Page, written, target string) (move, bool) {
@@ -53,7 +50,8 @@ func keyboardEffect(link Link, written string) (text string, wholeWord bool) {
 	case strings.HasSuffix(heading, "a word with no space before it"):
 		return written + link.Label, true
 	case strings.Contains(heading, "finish “"):
-		return strings.TrimSuffix(written, finishPattern.FindStringSubmatch(heading)[1]) + link.Label, true
+		_, partial, _ := strings.Cut(strings.TrimSuffix(heading, "”"), "“")
+		return strings.TrimSuffix(written, partial) + link.Label, true
 	}
 	return "", false
 }

@@ -38,6 +38,6 @@ func chooseToken(page Page, written, target string) (move, bool) {
 
 // bytesOf reads a label's signs and backslash escapes.
 func bytesOf(label string) string {
-	text, _ := strconv.Unquote(`"` + strings.NewReplacer(`"`, `\"`, "␠", " ").Replace(label) + `"`)
+	text, _ := strconv.Unquote(`"` + strings.ReplaceAll(strings.ReplaceAll(label, `"`, `\"`), "␠", " ") + `"`)
 	return text
 }
