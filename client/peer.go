@@ -63,8 +63,12 @@ func OpenPeer(path string) (*Peer, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var config struct{ Origin, Token string }
-	if json.Unmarshal([]byte(text), &config) != nil || config.Origin == "" {
-		return nil, fmt.Errorf("%s is not a config: expected one JSON object with origin and token, in straight quotes", path)
+	err = json.Unmarshal([]byte(text), &config)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		// The error's own text would quote the file, which holds the key.
+		return nil, fmt.Errorf("%s is not JSON at line %d: look for a code fence, comment, stray comma or curly quote", path, 1+strings.Count(text[:syntax.Offset], "\n"))
+	} else if err != nil || config.Origin == "" {
+		return nil, fmt.Errorf("%s is not a config: expected JSON with origin and token", path)
 	}
 	key := secret.Clean(config.Token)
 	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return r < '!' || r > '~' }) {

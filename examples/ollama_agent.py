@@ -20,9 +20,7 @@ def main() -> None:
     }
     if turn["tool"]:
         body["format"] = turn["tool"]["parameters"]
-    request = urllib.request.Request(
-        f"{origin}/api/chat", json.dumps(body).encode(), {"Content-Type": "application/json"}
-    )
+    request = urllib.request.Request(f"{origin}/api/chat", json.dumps(body).encode(), {"Content-Type": "application/json"})
     with urllib.request.urlopen(request, timeout=180) as response:
         answer = json.load(response)
     content = answer["message"]["content"]

@@ -127,9 +127,11 @@ class Peer:
         try:
             config = json.loads(content)
             origin, self.token = config["origin"].strip(), config["token"].strip()
+        except json.JSONDecodeError as error:
+            hint = "look for a code fence, comment, stray comma or curly quote"
+            raise ClientError(f"{path} is not JSON at line {error.lineno}: {hint}") from None
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            expected = "expected one JSON object with origin and token, in straight quotes"
-            raise ClientError(f"{path} is not a config: {expected}") from None
+            raise ClientError(f"{path} is not a config: expected JSON with origin and token") from None
         if not re.fullmatch("[!-~]+", self.token):
             raise ClientError(f"the token in {path} is empty or has characters that no key has")
         self.origin = check_origin(origin)

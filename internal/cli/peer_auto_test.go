@@ -39,6 +39,25 @@ func TestTwoAutomaticStacksStopAtTheirAllowances(t *testing.T) {
 	room.owner.ok("show").times(1, "> Hello!")
 }
 
+func TestAutomaticInvitationLeavesNoGapAndNoHalfResult(t *testing.T) {
+	manual := hostRoom(t)
+	manual.owner.with(manual.enrollment(manual.peer("go", "ada"), "ada")).fails("invite", "--auto").has("--agent")
+	manual.owner.ok("show").lacks("ADA")
+
+	room := hostRoom(t, agentFlags(t, agenttest.New(t, agenttest.Publish("Hello")))...)
+	ada, bo := room.owner.with(room.enrollment(room.peer("go", "ada"), "ada")), room.owner.with(room.enrollment(room.peer("go", "bo"), "bo"))
+	ada.fails("invite", "--auto", "--mode=conversation")
+	room.owner.ok("auto").lacks("active")
+	ada.ok("invite", "--auto")
+	transcript := room.owner.ok("show").has("active").text
+	if strings.LastIndex(transcript, "Automatic replies are on for") > strings.Index(transcript, "ADA was invited") {
+		t.Errorf("the guest could post before replies were on:\n%s", transcript)
+	}
+	room.owner.ok("auto", "off")
+	bo.fails("invite", "--auto").has("already has a guest")
+	room.owner.ok("show").lacks("active", "BO")
+}
+
 func TestPeerAutoPausesAndStaysPaused(t *testing.T) {
 	spending := func(usage string) agenttest.Answer {
 		answer := agenttest.Publish("Gladly")

@@ -95,6 +95,25 @@ func TestKeyStaysPrivate(t *testing.T) {
 	})
 }
 
+func TestConfigAsSaved(t *testing.T) {
+	inBothClients(t, func(t *testing.T, language string) {
+		room := hostRoom(t)
+		guest := room.invite(language)
+		clean, _ := os.ReadFile(room.config("ada"))
+		save := func(text string) {
+			if err := os.WriteFile(room.config("ada"), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		save("\ufeff" + strings.NewReplacer(",", ",\r\n", room.URL, room.URL+"/").Replace(string(clean)))
+		guest.ok("heartbeat").has("connected")
+		save(strings.Replace(string(clean), "}", ",\n// mine }", 1))
+		guest.fails("heartbeat").has("not JSON at line 2")
+		save("")
+		guest.fails("heartbeat").has("not JSON at line 1")
+	})
+}
+
 func TestFollowDeliversEveryPageAndGoesOnFromItsCursor(t *testing.T) {
 	inBothClients(t, func(t *testing.T, language string) {
 		room := hostRoom(t, "--limits=off")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/parley/parley/client"
@@ -43,18 +44,39 @@ func (c *roomInvite) Run(ctx context.Context, room chosenRoom, terminal Terminal
 	if err := errors.Join(err, checkLifetime(c.Lifetime)); err != nil {
 		return err
 	}
-	guest, err := room.Invite(ctx, client.Invitation{Enrollment: enrollment, AccessMode: c.Mode, LifetimeSeconds: int(c.Lifetime.Seconds())})
+	invite := room.Invite
+	if c.Auto {
+		invite = room.inviteAutomatic
+	}
+	guest, err := invite(ctx, client.Invitation{Enrollment: enrollment, AccessMode: c.Mode, LifetimeSeconds: int(c.Lifetime.Seconds())})
 	if err != nil {
 		return err
 	}
 	terminal.Notef("A fingerprint proves no identity. Check who sent it, through a channel that you trust.")
 	if c.Auto {
-		if _, err := room.SetWake(ctx, client.WakeChange{Enabled: true, MutationID: client.NewMutationID()}); err != nil {
-			return fmt.Errorf("the guest is enrolled, but automatic replies are not on: %w", err)
-		}
 		terminal.Notef("Automatic replies are on.")
 	}
 	return terminal.participants(room.json, guest)
+}
+
+// inviteAutomatic turns replies on first: a waiting guest may post the moment
+// that it is enrolled, and a post from before would never wake the agent.
+func (r chosenRoom) inviteAutomatic(ctx context.Context, invitation client.Invitation) (client.Participant, error) {
+	if r.state.Wake.Enabled {
+		return r.Invite(ctx, invitation)
+	}
+	if slices.ContainsFunc(r.state.Participants, func(p client.Participant) bool { return p.TimeLeft() > 0 }) {
+		return client.Participant{}, errors.New("automatic replies need a room with one guest, and this one already has a guest")
+	}
+	if _, err := r.SetWake(ctx, client.WakeChange{Enabled: true, MutationID: client.NewMutationID()}); err != nil {
+		return client.Participant{}, fmt.Errorf("nobody was enrolled: %w", err)
+	}
+	guest, err := r.Invite(ctx, invitation)
+	if err != nil {
+		_, undoing := r.SetWake(ctx, client.WakeChange{MutationID: client.NewMutationID()})
+		err = errors.Join(err, undoing)
+	}
+	return guest, err
 }
 
 type roomViewers struct {
