@@ -30,7 +30,6 @@ type App struct {
 
 	RelayParts
 	RoomsParts
-	OperateParts
 
 	log     *slog.Logger
 	secret  secret.Secret
@@ -69,14 +68,14 @@ func (a *App) wire(ctx context.Context) (err error) {
 			PublicURL: s.PublicURL, Operator: s.OperatorName, Contact: s.OperatorContact, CharterURL: s.CharterURL,
 			Relay: s.Relay.On(), Rooms: s.Rooms.On(),
 		},
-		Accounts: a.Accounts, TrustedProxies: s.TrustedProxy.Ranges, Blocked: s.Blocked.Ranges, Log: a.log, Observe: a.observe,
+		Accounts: a.Accounts, TrustedProxies: s.TrustedProxy.Ranges, Blocked: s.Blocked.Ranges, Log: a.log,
 	})
 	if err != nil {
 		return err
 	}
 	a.Router.Add(accountweb.Routes(a.Accounts)...)
 	a.Router.Add(a.Router.CrawlerRoutes(s.WelcomeFetcher)...)
-	for _, add := range []func() error{a.addRelay, a.addCompose, a.addRooms, a.addFeeds, a.addConsole, a.addOperations, a.addDiscovery} {
+	for _, add := range []func() error{a.addRelay, a.addCompose, a.addRooms, a.addFeeds, a.addConsole, a.addDiscovery} {
 		if err := add(); err != nil {
 			return err
 		}

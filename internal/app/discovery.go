@@ -24,7 +24,9 @@ type DiscoverySettings struct {
 }
 
 func (a *App) addDiscovery() (err error) {
-	config := discoveryweb.Config{Relay: a.Commons, Table: a.Router.Routes, LimitsOff: !a.Settings.Limits.On()}
+	config := discoveryweb.Config{
+		Relay: a.Commons, Table: a.Router.Routes, LimitsOff: !a.Settings.Limits.On(), Composers: a.Settings.Compose.InEffect(a.Settings.Retention),
+	}
 	for _, policy := range []struct {
 		flag, path string
 		text       *string

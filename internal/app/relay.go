@@ -14,10 +14,11 @@ type RelayParts struct {
 }
 
 func (a *App) addRelay() error {
-	if err := a.Settings.RelaySettings.Check(); err != nil {
+	settings := a.Settings.RelaySettings
+	if err := settings.Check(); err != nil {
 		return err
 	}
-	commons := relay.New(a.DB, a.secret, a.limiter, a.Settings.RelaySettings)
+	commons := relay.New(a.DB, a.secret, a.limiter, settings)
 	// Retention is a promise to past writers, so it is kept with the relay off too.
 	a.sweeps = append(a.sweeps, commons.Sweep)
 	if !a.Settings.Relay.On() {

@@ -47,7 +47,6 @@ type Settings struct {
 	DiscoverySettings `group:"Documents"`
 	FeedSettings      `group:"Live reads and search"`
 	ConsoleSettings   `group:"Pages"`
-	OperateSettings   `group:"Operating"`
 }
 
 // ParserOptions makes kong read settings the same way in every command.

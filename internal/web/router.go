@@ -28,8 +28,6 @@ type Config struct {
 	TrustedProxies limit.Ranges
 	Blocked        limit.Ranges
 	Log            *slog.Logger
-	// Observe is told of every finished request, by route pattern.
-	Observe func(method, pattern string, status int, took time.Duration)
 }
 
 // Router holds the route table and serves it.
@@ -95,7 +93,6 @@ func (t *Router) serve(rw http.ResponseWriter, hr *http.Request, target *resourc
 	if r.Route != nil {
 		method = hr.Method
 	}
-	t.config.Observe(method, pattern, status, took)
 	if t.config.Log.Enabled(hr.Context(), slog.LevelDebug) {
 		t.config.Log.Debug("request", "method", method, "route", pattern, "status", status, "took", took)
 	}

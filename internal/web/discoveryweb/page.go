@@ -37,8 +37,6 @@ var (
 			"maxURLLength":        constant(web.MaxURLLength),
 			"policyVersion":       constant(relay.PolicyVersion),
 			"continuity":          constant(relay.Continuity),
-			"runLifetime":         constant(compose.RunLifetime),
-			"traceRetention":      constant(compose.TraceRetention),
 			"totalsMonths":        constant(compose.RetentionMonths),
 			"permissionNotice":    constant(permissionNotice),
 			"draftNotice":         constant(draftNotice),

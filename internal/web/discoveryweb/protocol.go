@@ -54,10 +54,10 @@ func newProtocolView(f facts) object {
 		{"composer_experiment", object{
 			{"entry", wordsEntry}, {"notice", wordsEntry + "notice"}, {"keyboard_entry", keyboardEntry},
 			{"task_classes", []string{"transcription", "generation"}},
-			{"start_link_lifetime_seconds", plain.Seconds(compose.StartLifetime)},
-			{"run_lifetime_seconds", plain.Seconds(compose.RunLifetime)},
-			{"arm_lifetime_seconds", plain.Seconds(compose.ArmLifetime)},
-			{"published_trace_retention_days", days(compose.TraceRetention)},
+			{"start_link_lifetime_seconds", plain.Seconds(f.Composers.StartLifetime)},
+			{"run_lifetime_seconds", plain.Seconds(f.Composers.RunLifetime)},
+			{"arm_lifetime_seconds", plain.Seconds(f.Composers.ArmLifetime)},
+			{"published_trace_retention_days", days(f.Composers.TraceRetention)},
 			{"minimum_cohort_size", compose.MinimumCohort},
 		}},
 		{"composer_conditions", []object{

@@ -5,6 +5,7 @@ package discoveryweb
 import (
 	"net/http"
 
+	"github.com/parley/parley/internal/compose"
 	"github.com/parley/parley/internal/relay"
 	"github.com/parley/parley/internal/web"
 )
@@ -13,6 +14,7 @@ import (
 type Config struct {
 	Relay     *relay.Service // nil when the relay is off
 	Table     func() []web.Route
+	Composers compose.Settings
 	LimitsOff bool
 	Policies  Policies
 }
@@ -55,12 +57,13 @@ type facts struct {
 	Origin    string
 	Settings  relay.Settings
 	State     relay.State
+	Composers compose.Settings
 	LimitsOff bool
 	routes    []web.Route
 }
 
 func (c Config) facts(r *web.Request) (f facts, err error) {
-	f = facts{Site: r.Site, Origin: r.Origin, LimitsOff: c.LimitsOff, routes: c.Table()}
+	f = facts{Site: r.Site, Origin: r.Origin, Composers: c.Composers, LimitsOff: c.LimitsOff, routes: c.Table()}
 	if c.Relay != nil {
 		f.Settings = c.Relay.Settings()
 		f.State, err = c.Relay.State(r.Context())

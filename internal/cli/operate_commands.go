@@ -1,4 +1,0 @@
-package cli
-
-// OperateCommands groups commands of the top level.
-type OperateCommands struct{}
