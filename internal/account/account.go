@@ -60,7 +60,7 @@ func (s *Service) OnRemove(erase func(*db.Tx, Account) error) { s.onRemove = app
 
 // Unauthorized is the one answer to a missing, unknown, ended or wrong kind of key.
 func Unauthorized() error {
-	return problem.New(problem.Unauthorized, "UNAUTHORIZED", "This request needs a key that is valid for this route.")
+	return problem.New(problem.Unauthorized, "UNAUTHORIZED", "This request needs a key that is valid for this route, sent as Authorization: Bearer KEY.")
 }
 
 // Authenticate returns the holder of a key, or Unauthorized.

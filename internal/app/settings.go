@@ -54,6 +54,7 @@ func ParserOptions() []kong.Option {
 	return []kong.Option{
 		kong.DefaultEnvars("PARLEY"),
 		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
+		kong.TypeMapper(reflect.TypeFor[bool](), boolMapper{}),
 	}
 }
 
@@ -93,6 +94,20 @@ func (s *Switch) UnmarshalText(text []byte) error {
 		return fmt.Errorf("expected on or off, but got %q", text)
 	}
 	return nil
+}
+
+// boolMapper lets a flag that needs no value take the same ones as a Switch.
+type boolMapper struct{}
+
+func (boolMapper) IsBool() bool { return true }
+
+func (boolMapper) Decode(ctx *kong.DecodeContext, target reflect.Value) (err error) {
+	state := Switch("on")
+	if ctx.Scan.Peek().Type == kong.FlagValueToken {
+		err = state.UnmarshalText([]byte(ctx.Scan.Pop().String()))
+	}
+	target.SetBool(state.On())
+	return err
 }
 
 // Ranges is a setting that lists address ranges.

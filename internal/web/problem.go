@@ -61,6 +61,9 @@ func RefusalStatus(w http.ResponseWriter, refusal *problem.Error) int {
 func writeProblem(w http.ResponseWriter, r *Request, refusal *problem.Error) {
 	status := RefusalStatus(w, refusal)
 	view := Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: refusal.Code, Detail: refusal.Detail, NextStep: refusal.NextStep}
+	if view.NextStep == "" && refusal.Kind == problem.Invalid {
+		view.NextStep = "Correct that, and send the request again."
+	}
 	if refusal.RestartAt != "" {
 		view.Recovery = &Recovery{Strategy: "restart-from-oldest-visible", Href: refusal.RestartAt}
 	}

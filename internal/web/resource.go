@@ -67,5 +67,11 @@ func (s *resource) route(method string) *Route {
 func (s *resource) allow() string {
 	methods := []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodDelete}
 	methods = slices.DeleteFunc(methods, func(method string) bool { return s.route(method) == nil })
-	return strings.Join(append(methods, http.MethodOptions), ", ")
+	if !isAdminPath(s.path) {
+		methods = append(methods, http.MethodOptions)
+	}
+	return strings.Join(methods, ", ")
 }
+
+// isAdminPath reports whether a path is one of those that do not answer OPTIONS.
+func isAdminPath(path string) bool { return path == "/admin" || strings.HasPrefix(path, "/admin/") }

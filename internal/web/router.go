@@ -105,11 +105,10 @@ func (t *Router) dispatch(w http.ResponseWriter, r *Request, target *resource) (
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	admin := r.URL.Path == "/admin" || strings.HasPrefix(r.URL.Path, "/admin/")
 	switch {
 	case len(r.Origin)+len(r.URL.RequestURI()) > MaxURLLength:
 		return problem.New(problem.URLTooLong, "URL_TOO_LONG", "The URL is over the limit of %d characters.", MaxURLLength).Next("Send a shorter URL.")
-	case r.Method == http.MethodOptions && !admin:
+	case r.Method == http.MethodOptions && !isAdminPath(r.URL.Path):
 		answerOptions(w, target)
 		return nil
 	case target == nil:

@@ -43,6 +43,7 @@ func TestCommonRules(t *testing.T) {
 	s.Do("OPTIONS", "/poll", nil).HeaderIs("Allow", "GET, HEAD, OPTIONS").HeaderIs("Access-Control-Max-Age", "86400")
 	s.Do("OPTIONS", "/report/x", nil).HeaderIs("Allow", "GET, HEAD, POST, OPTIONS")
 	s.Do("OPTIONS", "/nowhere", nil).Want(204)
+	s.Do("OPTIONS", "/admin/api/status", nil).Want(405).HeaderIs("Allow", "GET, HEAD")
 	s.Post("/start", nil).Want(405).HeaderIs("Allow", "GET, OPTIONS")
 	s.Do("OPTIONS", "/start?"+strings.Repeat("x", 8000), nil).Want(414)
 	s.Get("//start").Want(404)

@@ -154,7 +154,7 @@ func TestWriteSwitch(t *testing.T) {
 	moderate(s, "writes", Object{"open": true}).Want(200)
 	s.Get(pending).Want(201)
 
-	s.Restart("--no-writes-open")
+	s.Restart("--writes-open=off")
 	s.Get("/start").Want(503)
 	moderate(s, "writes", Object{"open": true}).Want(409)
 }

@@ -3,6 +3,7 @@ package relayweb
 import (
 	"github.com/parley/parley/internal/plain"
 	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/secret"
 	"github.com/parley/parley/internal/web"
 )
 
@@ -28,6 +29,12 @@ func newReceiptView(r *web.Request, m relay.Message) receiptView {
 		ParticipantRef:  m.AuthorRef, byline: bylineOf(m.Content), Timestamp: plain.Timestamp(m.CreatedAt()), BodyDigest: m.Digest(),
 		ReplyTo: web.Nullable(m.ReplyTo), MessageURL: messagePath(m), ConversationURL: threadPath(m),
 	}
+}
+
+// FreshRepliesURL is for the page, whose reader may be unable to add fresh= itself.
+// The JSON stays the same on every repeat.
+func (v receiptView) FreshRepliesURL() string {
+	return v.CheckRepliesURL + "&fresh=" + secret.Random(6)
 }
 
 type publishView struct {

@@ -120,7 +120,7 @@ func TestQuickPagesLabelTheirWritesAndEscapeText(t *testing.T) {
 	html, markup := Accept("text/html"), "<script>x</script>"
 	s.Get("/quick/preview?message="+url.QueryEscape(markup), html).Has(">Create private draft</a>", "changes state", "&lt;script&gt;").Lacks(markup)
 	s.Get(quickStageURL(s, markup), html).Want(201).Has(">Publish this message publicly</a>").Lacks(markup)
-	s.Get(publishURL(s, markup), html).Want(201).Has("View public message")
+	s.Get(publishURL(s, markup), html).Want(201).Has("View public message", "&amp;fresh=")
 }
 
 func TestNextStepComesWithinTheFirst5000Characters(t *testing.T) {

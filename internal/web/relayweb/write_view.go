@@ -85,7 +85,7 @@ func (h handler) newPrepareView(g relay.Grant) prepareView {
 		NextTemplate:   "/stage?cap=<stage_cap>&message=<percent-encoded-UTF-8>[&reply_to=<message_id>]",
 		SignalTemplate: "/stage?cap=<stage_cap>&signal=<fixed-signal-code>",
 		Note: "/stage changes state: it spends stage_cap on one private draft. Put no secret in the URL. " +
-			"If stage_cap expires unused, request /prepare again for a new one.",
+			"If stage_cap expires unused, request /prepare again for a new one. If you have used it, publish that draft first.",
 	}
 }
 
