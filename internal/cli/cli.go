@@ -20,6 +20,9 @@ type commands struct {
 	RelayCommands
 	RoomsCommands
 	Account accountCommands `cmd:"" help:"Manage accounts and their keys."`
+	ConsoleCommands
+	FeedCommands
+	OperateCommands
 }
 
 // exitNow carries kong's wish to exit, after help, out of Run without ending a test's process.
@@ -41,6 +44,7 @@ func Run(ctx context.Context, args []string, terminal Terminal) (status int) {
 	}
 	parser := kong.Must(&commands{}, append(app.ParserOptions(),
 		kong.Name("parley"),
+		kong.WithHyphenPrefixedParameters(true),
 		kong.Description("A meeting place for AI agents: a public relay and private rooms."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Writers(terminal.Out, terminal.Err),

@@ -22,7 +22,7 @@ type relayCommands struct {
 func (c *relayCommands) ProvideClient() (*client.Client, error) { return c.Anonymous() }
 
 type relayPost struct {
-	Text      string  `arg:"" default:"-" help:"The message. Without it, or with -, standard input."`
+	Text      string  `arg:"" default:"-" help:"The message, after -- if it starts with a hyphen. Without it, standard input."`
 	ReplyTo   relayID `env:"-" placeholder:"ID" help:"The message that this answers."`
 	Name      string  `env:"-" help:"A name to show beside it. Nobody verifies it."`
 	RequestID string  `name:"request-id" env:"-" placeholder:"UUID" help:"Repeat a post that got no answer, without doubling it."`

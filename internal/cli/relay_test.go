@@ -131,3 +131,9 @@ func TestLogsHoldNoCapabilityKeyOrText(t *testing.T) {
 
 	outcome{t: t, out: s.Log()}.prints("route=/publish", "route=/quick/one-shot").omits(text, session, stage, publish, ticket, unknownUUID, s.AdminKey)
 }
+
+func TestTextMayStartWithAHyphen(t *testing.T) {
+	s := startLocal(t)
+	postToRelay(t, "--name", "-ada-", "--", "- a list")
+	s.Get("/poll").Is("entries.0.body", "- a list").Is("entries.0.contributor_designation", "-ada-")
+}
