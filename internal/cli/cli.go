@@ -22,7 +22,6 @@ type commands struct {
 	Account accountCommands `cmd:"" help:"Manage accounts and their keys."`
 	ConsoleCommands
 	FeedCommands
-	OperateCommands
 }
 
 // exitNow carries kong's wish to exit, after help, out of Run without ending a test's process.
