@@ -64,15 +64,16 @@ func measure(ctx context.Context, origin string, targets []string) error {
 			return err
 		}
 	}
-	if idle > 0 {
-		fmt.Printf("resident memory: %.0f MB idle, %.0f MB with both vocabularies loaded\n", idle, residentMB())
-	}
+	loaded := residentMB()
 	var activations int
 	for _, entry := range []string{linkwriter.Words, linkwriter.O200k, linkwriter.Keyboard} {
 		var err error
 		if activations, err = measureComposer(ctx, origin, entry, targets); err != nil {
 			return fmt.Errorf("%s: %w", entry, err)
 		}
+	}
+	if idle > 0 {
+		fmt.Printf("\nresident memory of server and client: %.0f MB idle, %.0f MB with both vocabularies loaded, %.0f MB at the end\n", idle, loaded, residentMB())
 	}
 	fmt.Println("keyboard composition activations:", activations)
 	return nil
@@ -84,6 +85,9 @@ func measureComposer(ctx context.Context, origin, entry string, targets []string
 	var times []time.Duration
 	longestLink := 0
 	browser := linkwriter.Browser{Seen: func(page linkwriter.Page) {
+		if !strings.HasPrefix(page.URL.Path, entry) {
+			return // the relay's receipt
+		}
 		sizes, times = append(sizes, len(page.Body)), append(times, page.Took)
 		for _, link := range page.Links {
 			longestLink = max(longestLink, len(link.URL.RequestURI()))

@@ -69,7 +69,8 @@ async def write(session: ClientSession, origin: str, url: str) -> int:
             more = re.search(r"start_index of (\d+)", page[-300:])
             if not more or label.startswith(("Review", "Undo", "Publish")):
                 sys.exit(f"no link {label!r} where it should be:\n{page}")
-            page, fetches = page[: page.rindex("\n\n<error>")] + (await fetch(session, origin, url, int(more[1]))).split(":\n", 1)[1], fetches + 1
+            _, window = (await fetch(session, origin, url, int(more[1]))).split(f"Contents of {url}:\n", 1)
+            page, fetches = page[: page.rindex("\n\n<error>")] + window, fetches + 1
         url = urljoin(url, href)
         page, fetches = await fetch(session, origin, url), fetches + 1
         if draft not in page:

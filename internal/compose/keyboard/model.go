@@ -1,11 +1,12 @@
 package keyboard
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	_ "embed"
 	"fmt"
-	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -66,10 +67,14 @@ type Model struct {
 // Load reads the embedded data. It is costly, so call it once, on first use.
 func Load() (*Model, error) {
 	m := &Model{books: ngrams{}, talk: ngrams{}, spellings: map[string]string{}, unsuitable: newFilter()}
+	known := map[string]string{}
 	for _, packed := range [][]byte{wordCounts, pairCounts} {
-		if err := m.readCounts(packed); err != nil {
+		if err := m.readCounts(packed, known); err != nil {
 			return nil, fmt.Errorf("read word counts: %w", err)
 		}
+	}
+	for context, d := range m.books {
+		m.books[context] = distribution{slices.Clone(d.counts), d.total} // sheds spare capacity
 	}
 	for line := range strings.Lines(conversation) {
 		m.talk.learn(line)
@@ -78,29 +83,36 @@ func Load() (*Model, error) {
 	return m, nil
 }
 
-func (m *Model) readCounts(packed []byte) error {
+// readCounts takes lines of "[previous] word count". known holds one copy of each word met, or "" for an unsuitable one.
+func (m *Model) readCounts(packed []byte, known map[string]string) error {
 	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return err
 	}
-	text, err := io.ReadAll(reader)
-	if err != nil {
-		return err
-	}
-	for line := range strings.Lines(string(text)) {
-		fields := strings.Fields(line)
-		last := len(fields) - 1
-		weight, err := strconv.Atoi(fields[last])
+	lines := bufio.NewScanner(reader)
+	for lines.Scan() {
+		end := bytes.LastIndexByte(lines.Bytes(), ' ')
+		words, digits := lines.Bytes()[:end], lines.Bytes()[end+1:]
+		weight, err := strconv.Atoi(string(digits))
 		if err != nil {
 			return err
 		}
-		if m.unsuitable.blocks(fields[last-1]) {
-			continue
+		context, last, isPair := bytes.Cut(words, []byte(" "))
+		if !isPair {
+			context, last = nil, words
 		}
-		context := strings.Join(fields[:last-1], " ")
-		m.books[context] = m.books[context].with(fields[last-1], float32(weight))
+		word, met := known[string(last)]
+		if !met {
+			if word = string(last); m.unsuitable.blocks(word) {
+				word = ""
+			}
+			known[string(last)] = word
+		}
+		if word != "" {
+			m.books[string(context)] = m.books[string(context)].with(word, float32(weight))
+		}
 	}
-	return nil
+	return lines.Err()
 }
 
 // learnSpellings notes the capitals that a sentence's start does not explain, as in "Monday" and "JSON".

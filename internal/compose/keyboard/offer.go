@@ -10,9 +10,9 @@ import (
 const (
 	// TopPredictions is how many words lead a page.
 	TopPredictions = 10
-	wordsOffered   = 260
+	wordsOffered   = 380
 	// nextWordsWhileSpelling leaves most of a page to completions once a word is under way.
-	nextWordsWhileSpelling = 50
+	nextWordsWhileSpelling = 100
 )
 
 // Offer holds a page's choices, each list likeliest first. No label appears twice.
@@ -74,7 +74,7 @@ func (m *Model) Offer(d Draft, parent string) Offer {
 
 // basicKeys lists printable ASCII, tab, newline, the curly apostrophe and the dash.
 func basicKeys() []rune {
-	return []rune("abcdefghijklmnopqrstuvwxyz .,?!'’ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789\n\t\"#$%&()*+-/:;<=>@[\\]^_`{|}~—")
+	return []rune(".,?! abcdefghijklmnopqrstuvwxyz'’ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789\n\t\"#$%&()*+-/:;<=>@[\\]^_`{|}~—")
 }
 
 // atHand returns the block of the last character that had to be browsed for. If there is one, it adds the

@@ -27,24 +27,27 @@ type Token struct {
 
 // Vocabulary is safe for concurrent use.
 type Vocabulary struct {
-	byRank   []Token
 	byText   []Token
+	byRank   []int32  // places in byText
 	listings sync.Map // of Listing, by prefix
 }
 
 // Load builds the index. It is costly, so call it once, on first use.
 func Load() (*Vocabulary, error) {
 	source := codec.NewO200kBase()
-	byRank := make([]Token, Size)
-	for rank := range byRank {
+	byText := make([]Token, Size)
+	for rank := range byText {
 		text, err := source.Decode([]uint{uint(rank)})
 		if err != nil {
 			return nil, fmt.Errorf("read o200k rank %d: %w", rank, err)
 		}
-		byRank[rank] = Token{rank, text}
+		byText[rank] = Token{rank, text}
 	}
-	byText := slices.Clone(byRank)
 	slices.SortFunc(byText, func(a, b Token) int { return cmp.Compare(a.Text, b.Text) })
+	byRank := make([]int32, Size)
+	for place, token := range byText {
+		byRank[token.Rank] = int32(place)
+	}
 	return &Vocabulary{byRank: byRank, byText: byText}, nil
 }
 
@@ -53,7 +56,7 @@ func (v *Vocabulary) Token(rank int) (Token, bool) {
 	if rank < 0 || rank >= Size {
 		return Token{}, false
 	}
-	return v.byRank[rank], true
+	return v.byText[v.byRank[rank]], true
 }
 
 // Split returns the fewest tokens that spell text. A tie goes to the longer first token.

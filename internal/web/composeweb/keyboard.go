@@ -14,7 +14,7 @@ import (
 
 const (
 	// contentBudget is what the draft, notes and links may take of a 16,000-byte page. The rest is layout and headings.
-	contentBudget = 14000
+	contentBudget = 14500
 	// shortBase keeps the numbers in links short.
 	shortBase = 36
 )
@@ -129,10 +129,11 @@ func (c *composer) keyboardScreen(place compose.Place) (*screen, error) {
 		}
 		*kept++
 	}
-	s.add("More: "+finish, completions[:keptCompletions]...)
-	s.add("More: "+add, next[:keptNext]...)
+	// Keys come before the rarer words, since a tool that reads 5,000 characters at a time needs them far more often.
 	s.add(s.keysHeading(), keys...)
 	s.add("Open more keys", blocks...)
+	s.add("More: "+finish, completions[:keptCompletions]...)
+	s.add("More: "+add, next[:keptNext]...)
 	return s, nil
 }
 
