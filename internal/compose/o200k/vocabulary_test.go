@@ -15,9 +15,13 @@ func TestVocabulary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	byRank := make([]Token, Size)
+	for rank := range byRank {
+		byRank[rank], _ = v.Token(rank)
+	}
 	t.Run("holds the published ranks and no special token", func(t *testing.T) {
 		digest := sha256.New()
-		for _, token := range v.byRank {
+		for _, token := range byRank {
 			_, _ = fmt.Fprintf(digest, "%s %d\n", base64.StdEncoding.EncodeToString([]byte(token.Text)), token.Rank)
 		}
 		if _, special := v.Token(199999); special || fmt.Sprintf("%x", digest.Sum(nil)) != SHA256 {
@@ -26,7 +30,7 @@ func TestVocabulary(t *testing.T) {
 	})
 	t.Run("splits as an exhaustive search does", func(t *testing.T) {
 		ranks := map[string]int{}
-		for _, token := range v.byRank {
+		for _, token := range byRank {
 			ranks[token.Text] = token.Rank
 		}
 		var shortest func(string) []Token
@@ -44,7 +48,7 @@ func TestVocabulary(t *testing.T) {
 		for range 300 {
 			text := ""
 			for len(text) < 12 {
-				text += v.byRank[random.IntN(20000)].Text
+				text += byRank[random.IntN(20000)].Text
 			}
 			if got, want := v.Split(text[:12]), shortest(text[:12]); !slices.Equal(got, want) {
 				t.Fatalf("%q: got %v, want %v", text[:12], got, want)
@@ -54,7 +58,7 @@ func TestVocabulary(t *testing.T) {
 	t.Run("browses by rank", func(t *testing.T) {
 		var tokens []Token
 		var jumps []string
-		for _, token := range v.byRank {
+		for _, token := range byRank {
 			if rest, ok := strings.CutPrefix(token.Text, " the"); ok && rest != "" {
 				tokens = append(tokens, token)
 				if runes := []rune(rest); len(runes) >= 2 && !slices.Contains(jumps, string(runes[:2])) {
