@@ -66,6 +66,14 @@ func TestRoomsSendAKindAndALink(t *testing.T) {
 	next("invitation_lapsing", link)
 }
 
+func TestAReportIsToldWithRoomsOff(t *testing.T) {
+	url, next := topic(t)
+	s := Start(t, "--rooms=off", "--notify-url", url, "--public-url", origin)
+	id := s.Get("/quick/one-shot?confirm=publish-public-message&request_id=0199c82c-c000-7000-8000-000000000001&message=hello").Want(201).String("message_id")
+	s.Post("/report/"+id, "category=spam&details=Words+that+stay+private", Header{"Content-Type", "application/x-www-form-urlencoded"}).Want(201)
+	next("relay_report", origin+"/admin")
+}
+
 func TestOnlyAPassingFailureIsRetriedAndTheURLIsNeverLogged(t *testing.T) {
 	url, next := topic(t, 403, 503)
 	s := Start(t, "--notify-url", url, "--public-url", origin)
