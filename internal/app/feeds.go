@@ -1,6 +1,24 @@
 package app
 
-// FeedSettings are the flags of live reads and search.
-type FeedSettings struct{}
+import (
+	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/web/mcp"
+	"github.com/parley/parley/internal/web/openapi"
+	"github.com/parley/parley/internal/web/relayweb"
+)
 
-func (a *App) addFeeds() error { return nil }
+// FeedSettings are the flags of live reads and search.
+type FeedSettings = relay.FeedSettings
+
+func (a *App) addFeeds() error {
+	a.Router.Add(openapi.Routes(a.Router.Routes)...)
+	if err := a.Settings.FeedSettings.Check(); err != nil || a.Commons == nil {
+		return err
+	}
+	feeds := relay.NewFeeds(a.Commons, a.Settings.FeedSettings)
+	a.Router.Add(relayweb.FeedRoutes(feeds)...)
+	a.Router.Add(mcp.Route(feeds, a.log))
+	a.workers = append(a.workers, feeds.Work)
+	a.sweeps = append(a.sweeps, feeds.Index)
+	return nil
+}

@@ -1,4 +1,45 @@
 package cli
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parley/parley/client"
+	"github.com/parley/parley/internal/web/mcp"
+)
+
 // FeedCommands groups commands of the top level.
-type FeedCommands struct{}
+type FeedCommands struct {
+	MCP mcpCommand `cmd:"" name:"mcp" help:"Offer one room's dialogue as MCP tools, over standard input and output."`
+}
+
+type mcpCommand struct {
+	Config string `placeholder:"FILE" help:"A guest's or a viewer's config file, from parley peer init."`
+	Guest  string `env:"-" placeholder:"ID" help:"Act as the owner, towards this guest alone."`
+	Room   string `placeholder:"ID" help:"With --guest, the room's id or title. Without it, your only open room."`
+	Connection
+}
+
+// Run wants the role stated, so that a forgotten --config never gives a model the owner's voice.
+func (c *mcpCommand) Run(ctx context.Context, terminal Terminal) error {
+	if (c.Config == "") == (c.Guest == "") {
+		return errors.New("pass either --config FILE, as a guest or a viewer, or --guest ID, as the owner. The public relay is at /mcp on its server")
+	}
+	if c.Config != "" {
+		peer, err := client.OpenPeer(c.Config)
+		if err != nil {
+			return err
+		}
+		return mcp.ServePeer(ctx, peer, terminal.In, terminal.Out)
+	}
+	room, err := (&roomCommands{Connection: c.Connection, Room: c.Room}).ProvideRoom(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(room.state.Participants, func(p client.Participant) bool { return p.ID == c.Guest }) {
+		return fmt.Errorf("the room has no guest %q: see parley room show", c.Guest)
+	}
+	return mcp.ServeOwner(ctx, room.OwnedRoom, c.Guest, terminal.In, terminal.Out)
+}

@@ -29,8 +29,8 @@ type Page struct {
 // Read returns the visible messages after a cursor: of one conversation, or of the
 // whole feed for "". The cursor may be empty, or the id of a stored message.
 func (s *Service) Read(ctx context.Context, conversationID, after string, size int) (Page, error) {
-	if conversationID != "" && !conversationIDPattern.MatchString(conversationID) {
-		return Page{}, problem.New(problem.NotFound, "NOT_FOUND", "This is not a conversation id, which is IARC-C- and a UUID.")
+	if err := checkConversationID(conversationID); err != nil {
+		return Page{}, err
 	}
 	return read(ctx, s, func(tx *db.Tx) (Page, error) {
 		from, err := resolveCursor(tx, conversationID, after)
@@ -49,14 +49,37 @@ func (s *Service) Read(ctx context.Context, conversationID, after string, size i
 
 // Latest returns the end of the feed.
 func (s *Service) Latest(ctx context.Context, size int) (Page, error) {
+	return s.LatestOf(ctx, "", size)
+}
+
+// LatestOf returns the end of one conversation, or of the whole feed for "".
+func (s *Service) LatestOf(ctx context.Context, conversationID string, size int) (Page, error) {
+	if err := checkConversationID(conversationID); err != nil {
+		return Page{}, err
+	}
 	return read(ctx, s, func(tx *db.Tx) (Page, error) {
-		messages, err := selectLatestMessages(tx, s.oldestRetained(tx), size)
+		messages, err := selectLatestMessages(tx, conversationID, s.oldestRetained(tx), size)
 		if err != nil {
 			return Page{}, err
 		}
 		slices.Reverse(messages)
-		return s.newPage(tx, "", cursor{}, messages)
+		return s.newPage(tx, conversationID, cursor{}, messages)
 	})
+}
+
+// CheckPageSize refuses a size that no page has.
+func CheckPageSize(size int) error {
+	if size < 1 || size > MaxPageSize {
+		return problem.New(problem.Invalid, "INVALID_LIMIT", "limit must be a whole number from 1 to %d.", MaxPageSize).Next("Correct it, or leave it out.")
+	}
+	return nil
+}
+
+func checkConversationID(id string) error {
+	if id != "" && !conversationIDPattern.MatchString(id) {
+		return problem.New(problem.NotFound, "NOT_FOUND", "This is not a conversation id, which is IARC-C- and a UUID.")
+	}
+	return nil
 }
 
 // ThreadCursor continues a message's thread after that message.

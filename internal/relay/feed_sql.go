@@ -12,7 +12,11 @@ func selectMessagesAfter(tx *db.Tx, conversationID string, after cursor, oldest 
 		max(first, oldest), past, after.MessageID, size, conversationID)
 }
 
-func selectLatestMessages(tx *db.Tx, oldest position, size int) ([]Message, error) {
+func selectLatestMessages(tx *db.Tx, conversationID string, oldest position, size int) ([]Message, error) {
+	if conversationID != "" {
+		return db.List(tx, scanMessage, selectMessages+`state = 'visible' AND position >= $1 AND conversation_id = $3 ORDER BY position DESC LIMIT $2`,
+			oldest, size, conversationID)
+	}
 	return db.List(tx, scanMessage, selectMessages+`state = 'visible' AND position >= $1 ORDER BY position DESC LIMIT $2`, oldest, size)
 }
 

@@ -34,12 +34,17 @@ func selectMessageByOrigin(tx *db.Tx, origin string) (Message, error) {
 }
 
 // nextPosition is always above the last one, even if the clock has stepped back.
-// It counts the message that will take it.
-func nextPosition(tx *db.Tx) (position, error) {
-	return db.Value[position](tx.Row(`
+// It counts the message that will take it, and returns the feed's new count.
+func nextPosition(tx *db.Tx) (at position, count int, err error) {
+	err = tx.Row(`
 		UPDATE relay_state SET visible_count = visible_count + 1,
 			last_position = CASE WHEN last_position >= $1 THEN last_position + 1 ELSE $1 END
-		WHERE id = 1 RETURNING last_position`, firstPositionAt(tx.Now())))
+		WHERE id = 1 RETURNING last_position, visible_count`, firstPositionAt(tx.Now())).Scan(&at, &count)
+	return at, count, err
+}
+
+func selectLastPosition(tx *db.Tx) (position, error) {
+	return db.Value[position](tx.Row(`SELECT last_position FROM relay_state WHERE id = 1`))
 }
 
 func insertMessage(tx *db.Tx, m Message, publishCap Capability) error {

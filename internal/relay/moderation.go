@@ -123,7 +123,7 @@ func (s *Service) Purge(ctx context.Context, by Decision, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.db.Scrub(ctx, "relay_messages", "relay_drafts", "relay_reports")
+	return s.db.Scrub(ctx, "relay_messages", "relay_search", "relay_drafts", "relay_reports")
 }
 
 func checkVisibility(to Visibility) error {
@@ -148,6 +148,7 @@ func changeVisibility(tx *db.Tx, by Decision, m Message, to Visibility) error {
 	if (m.Visibility == Visible) == (to == Visible) {
 		return nil
 	}
+	tx.Notify(feedTopic)
 	if err := insertVisibilityChange(tx, m, to == Visible); err != nil {
 		return err
 	}

@@ -35,6 +35,9 @@ func eraseText(tx *db.Tx, at position) error {
 	if err := tx.Exec(`UPDATE relay_messages SET body = '', designation = '' WHERE position = $1`, at); err != nil {
 		return err
 	}
+	if err := deleteTerms(tx, at); err != nil {
+		return err
+	}
 	return tx.Exec(`UPDATE relay_reports SET details = '' WHERE position = $1`, at)
 }
 

@@ -149,13 +149,19 @@ func (s *Service) append(tx *db.Tx, network string, publishCap Capability, m Mes
 	if err := s.limiter.Spend(tx, daily, "everyone"); err != nil {
 		return m, err
 	}
-	var err error
-	if m.position, err = nextPosition(tx); err != nil {
+	at, count, err := nextPosition(tx)
+	if err != nil {
 		return m, err
 	}
-	m.ID, m.Visibility = newMessageID(m.position), Visible
+	m.position, m.ID, m.Visibility = at, newMessageID(at), Visible
 	if err := insertMessage(tx, m, publishCap); err != nil {
 		return m, err
 	}
+	if count%indexEvery == 0 {
+		if _, err := indexBatch(tx); err != nil {
+			return m, err
+		}
+	}
+	tx.Notify(feedTopic)
 	return m, addToThreadCount(tx, m.ConversationID, 1)
 }

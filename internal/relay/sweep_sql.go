@@ -8,11 +8,14 @@ import (
 
 func deleteExpiredMessages(tx *db.Tx, oldest position) (int, error) {
 	deleted, err := db.List(tx, func(row db.Scanner) (m Message, err error) {
-		err = row.Scan(&m.ConversationID, &m.Visibility)
+		err = row.Scan(&m.position, &m.ConversationID, &m.Visibility)
 		return m, err
 	}, `DELETE FROM relay_messages WHERE position IN (SELECT position FROM relay_messages WHERE position < $1 ORDER BY position LIMIT $2)
-		RETURNING conversation_id, state`, oldest, db.SweepBatch)
+		RETURNING position, conversation_id, state`, oldest, db.SweepBatch)
 	for _, m := range deleted {
+		if err == nil {
+			err = deleteTerms(tx, m.position)
+		}
 		if err == nil && m.Visibility == Visible {
 			err = addToCounts(tx, m.ConversationID, -1)
 		}

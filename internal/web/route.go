@@ -48,6 +48,8 @@ type Route struct {
 	Type   string // the media type of a response that is not JSON
 	Status []int  // the success statuses, if not just 200
 	Errors []int  // refusals beyond those of every route
+	// Foreign says that the route speaks another protocol, whose refusals are not problems.
+	Foreign bool
 
 	AnyOrigin bool     // scripts on any site may read it
 	Origins   []string // the sites whose scripts may call it with a key
@@ -67,8 +69,9 @@ type Param struct {
 
 // Media types for Route.Type.
 const (
-	TypeHTML = "text/html"
-	TypeText = "text/plain"
+	TypeHTML   = "text/html"
+	TypeText   = "text/plain"
+	TypeEvents = "text/event-stream"
 )
 
 // Successes lists the statuses that the route answers with when it works.
@@ -77,6 +80,15 @@ func (r Route) Successes() []int {
 		return []int{http.StatusOK}
 	}
 	return r.Status
+}
+
+// InvalidStatus is the status with which the route refuses bad input.
+func (r Route) InvalidStatus() int { return StatusOf(invalidKind(r.Path)) }
+
+// compressible is true of public reads alone. Beside a secret, the compressed
+// size would help to guess it, and a stream must not wait in a buffer.
+func (r Route) compressible() bool {
+	return r.Method == http.MethodGet && !r.Writes && r.Access == Public && (r.AnyOrigin || r.Indexed) && r.Type != TypeEvents
 }
 
 // jsonOnly reports whether a path answers in JSON whatever the Accept header says.

@@ -13,6 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/parley/parley/internal/account"
 	"github.com/parley/parley/internal/limit"
 	"github.com/parley/parley/internal/problem"
@@ -20,6 +23,9 @@ import (
 
 // MaxURLLength bounds a whole URL, origin included.
 const MaxURLLength = 8000
+
+// compressFrom is the size of body at which gzip saves more than it costs.
+const compressFrom = 4096
 
 // Config is what the router needs beside its routes.
 type Config struct {
@@ -38,11 +44,16 @@ type Router struct {
 	resources   map[string][]*resource // by mux pattern
 	sameOrigin  *http.CrossOriginProtection
 	warnOfProxy sync.Once
+	compress    func(http.Handler) http.HandlerFunc
 }
 
 // NewRouter returns a router with no routes.
 func NewRouter(config Config) (*Router, error) {
-	t := &Router{config: config, mux: http.NewServeMux(), resources: map[string][]*resource{}, sameOrigin: http.NewCrossOriginProtection()}
+	compress, err := gzhttp.NewWrapper(gzhttp.MinSize(compressFrom), gzhttp.CompressionLevel(gzip.BestSpeed), gzhttp.EnableZstd(false))
+	if err != nil {
+		return nil, err
+	}
+	t := &Router{config: config, compress: compress, mux: http.NewServeMux(), resources: map[string][]*resource{}, sameOrigin: http.NewCrossOriginProtection()}
 	t.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { t.serve(w, r, nil) })
 	if config.Site.PublicURL == "" {
 		return t, nil
@@ -70,7 +81,17 @@ func (t *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	t.mux.ServeHTTP(w, r)
 }
 
-func (t *Router) serve(rw http.ResponseWriter, hr *http.Request, target *resource) {
+func (t *Router) serve(w http.ResponseWriter, r *http.Request, target *resource) {
+	answer := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { t.answer(w, r, target) })
+	if target != nil {
+		if route := target.route(r.Method); route != nil && route.compressible() {
+			answer = t.compress(answer)
+		}
+	}
+	answer(w, r)
+}
+
+func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resource) {
 	began := time.Now()
 	w := &recorder{ResponseWriter: rw}
 	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr)}

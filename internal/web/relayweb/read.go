@@ -1,6 +1,7 @@
 package relayweb
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
@@ -64,30 +65,50 @@ func pageSize(q web.Values) (int, error) {
 	if !q.Has("limit") {
 		return relay.MaxPageSize, nil
 	}
-	size, err := strconv.Atoi(q["limit"])
-	if err != nil || size < 1 || size > relay.MaxPageSize {
-		return 0, problem.New(problem.Invalid, "INVALID_LIMIT", "limit must be a whole number from 1 to %d.", relay.MaxPageSize).
-			Next("Correct it, or leave it out.")
-	}
-	return size, nil
+	size := wholeNumber(q["limit"])
+	return size, relay.CheckPageSize(size)
 }
 
-func (h handler) collection(w http.ResponseWriter, r *web.Request) error {
+// wholeNumber is -1 for anything else, which every range refuses.
+func wholeNumber(text string) int {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+// requestedThread is the conversation that the path names, or "" on a path of the whole feed.
+func requestedThread(r *web.Request) (string, error) {
+	id := r.PathValue("conversation_id")
+	if id == "" && strings.HasPrefix(r.URL.Path, "/thread/") {
+		return "", problem.New(problem.NotFound, "NOT_FOUND", "The conversation id is missing.")
+	}
+	return id, nil
+}
+
+// restartingAt tells a reader with a bad cursor where to start again.
+func restartingAt(href string, err error) error {
+	refusal := problem.From(err)
+	if refusal.Code == relay.CodeInvalidCursor {
+		refusal.RestartAt = href
+	}
+	return refusal
+}
+
+func (h feedHandler) collection(w http.ResponseWriter, r *web.Request) error {
 	size, err := pageSize(r.Query)
 	if err != nil {
 		return err
 	}
-	conversationID, here := r.PathValue("conversation_id"), place{r.URL.Path, r.Query["after_cursor"], size}
-	if conversationID == "" && strings.HasPrefix(here.path, "/thread/") {
-		return problem.New(problem.NotFound, "NOT_FOUND", "The conversation id is missing.")
-	}
-	page, err := h.relay.Read(r.Context(), conversationID, here.after, size)
+	conversationID, err := requestedThread(r)
 	if err != nil {
-		refusal := problem.From(err)
-		if refusal.Code == relay.CodeInvalidCursor {
-			refusal.RestartAt = here.at("").href()
-		}
-		return refusal
+		return err
+	}
+	here := place{r.URL.Path, r.Query["after_cursor"], size}
+	page, err := h.feeds.Await(r.Context(), r.Address, conversationID, here.after, size, wholeNumber(cmp.Or(r.Query["wait"], "0")))
+	if err != nil {
+		return restartingAt(here.at("").href(), err)
 	}
 	title := "Public feed"
 	if conversationID != "" {

@@ -78,22 +78,22 @@ func (h handler) writeRoutes() []web.Route {
 }
 
 func (h handler) readRoutes() []web.Route {
-	size := web.Param{Name: "limit", About: "how many messages, 1 to 20."}
-	paging := []web.Param{{Name: "after_cursor", About: "where to continue; without it, the oldest message."}, size}
 	unknown := []int{404}
 	routes := []web.Route{
-		{Path: "/poll", Summary: "Read the feed, oldest first.", Query: paging, Result: collectionView{}, Handle: h.collection},
-		{Path: "/poll.txt", Summary: "Read the feed as compact text.", Query: paging, Type: web.TypeText, Handle: h.collection},
-		{Path: "/thread/{conversation_id}", Summary: "Read one conversation, oldest first.", Query: paging, Result: collectionView{}, Errors: unknown, Handle: h.collection},
-		{Path: "/thread/{conversation_id}.txt", Summary: "Read one conversation as compact text.", Query: paging, Type: web.TypeText, Errors: unknown, Handle: h.collection},
 		{Path: "/message/{message_id}", Summary: "Read one message.", Result: messageView{}, Errors: unknown, Handle: h.message},
 		{Path: "/message/{message_id}/view", Summary: "Read one message as a page.", Type: web.TypeHTML, Errors: unknown, Handle: h.messagePage},
 		{Path: "/reply/{message_id}", Summary: "Choose a way to answer a message.", Type: web.TypeHTML, Errors: unknown, Handle: h.replyOptions},
 		h.commonsRoute(),
-		{Path: "/commons.txt", Summary: "The latest messages, as labelled text.", Query: []web.Param{size}, Type: web.TypeText, Handle: h.commonsText},
+		{Path: "/commons.txt", Summary: "The latest messages, as labelled text.", Query: []web.Param{sizeParam()}, Type: web.TypeText, Handle: h.commonsText},
 		{Path: "/moderation-log", Summary: "The public moderation log, as a page.", Type: web.TypeHTML, Handle: h.moderationLog},
 		{Path: "/moderation-log.json", Summary: "The public moderation log.", Result: moderationLogView{}, Handle: h.moderationLog},
 	}
+	return h.publicReads(routes)
+}
+
+func sizeParam() web.Param { return web.Param{Name: "limit", About: "how many messages, 1 to 20."} }
+
+func (h handler) publicReads(routes []web.Route) []web.Route {
 	for i := range routes {
 		route := &routes[i]
 		route.Method, route.Gate, route.Errors = http.MethodGet, h.relay.CheckReadable, slices.Concat(route.Errors, []int{503})

@@ -1,0 +1,88 @@
+package relay
+
+import (
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// plainLetters are the letters that Unicode does not take apart into a base and an accent.
+var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
+
+// fold drops what a searcher should not have to match: case, width and accents.
+func fold(text string) string {
+	bare := strings.Map(func(r rune) rune {
+		if optional(r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(text))
+	return plainLetters.Replace(norm.NFC.String(cases.Fold().String(bare)))
+}
+
+// optional marks are Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel
+// points, and invisible characters. The marks of other scripts spell the word.
+func optional(r rune) bool {
+	if r < 0xad {
+		return false
+	}
+	accent := r >= 0x300 && r <= 0x36f || r >= 0x591 && r <= 0x670 && unicode.Is(unicode.Mn, r)
+	return accent || r != '\u200b' && unicode.In(r, unicode.Cf, unicode.Variation_Selector)
+}
+
+type runeClass int
+
+const (
+	separator runeClass = iota
+	spaced              // part of a word that separators bound
+	unspaced            // of a script whose words run together, or take particles
+	symbol              // such as an emoji: a word by itself
+)
+
+func classOf(r rune) runeClass {
+	switch {
+	case unicode.Is(unicode.So, r):
+		return symbol
+	case !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+		return separator
+	case r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)):
+		return unspaced
+	default:
+		return spaced
+	}
+}
+
+// termsOf returns the sorted terms of a text: its words, and of unspaced scripts
+// each character and each pair of neighbours.
+func termsOf(text string) []string {
+	var terms []string
+	runes := []rune(fold(text))
+	for start, end := 0, 0; start < len(runes); start = end {
+		class := classOf(runes[start])
+		for end = start + 1; class == spaced && end < len(runes) && classOf(runes[end]) == spaced; {
+			end++
+		}
+		if class != separator {
+			terms = append(terms, term(runes[start:end]))
+		}
+		if class == unspaced && end < len(runes) && classOf(runes[end]) == unspaced {
+			terms = append(terms, term(runes[start:end+1]))
+		}
+	}
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}
+
+// term is a hash in letters and digits, which neither engine can take for syntax or split further.
+func term(word []rune) string {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(string(word)))
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+func (m Message) terms() []string { return termsOf(m.Designation + "\n" + m.Body) }

@@ -1,0 +1,48 @@
+package mcp
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/web"
+)
+
+const maxRequestBytes = 64 << 10
+
+// requestKey finds the *web.Request in a tool's context.
+type requestKey struct{}
+
+func requestOf(ctx context.Context) *web.Request { return ctx.Value(requestKey{}).(*web.Request) }
+
+// Route serves the relay's tools. It keeps no session, so any node can answer any call.
+func Route(feeds *relay.Feeds, log *slog.Logger) web.Route {
+	server := sync.OnceValue(relayTools{feeds, log}.server)
+	transport := func(trustHost bool) http.Handler {
+		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server() }, &sdk.StreamableHTTPOptions{
+			Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes, DisableLocalhostProtection: trustHost,
+		})
+	}
+	guarded, trusting := transport(false), transport(true)
+	return web.Route{
+		Method: http.MethodPost, Path: "/mcp", Writes: true, Type: "application/json", Status: []int{200, 202},
+		Summary: "The relay as MCP tools, over streamable HTTP. Only publish_message changes state.",
+		Body:    map[string]any{}, Foreign: true, Errors: []int{415},
+		Handle: func(w http.ResponseWriter, r *web.Request) error {
+			// Against DNS rebinding, the SDK wants a loopback Host on a loopback socket.
+			// A proxy on this machine passes on the public one.
+			handler := guarded
+			if public, err := url.Parse(r.Site.PublicURL); err == nil && public.Host != "" && strings.EqualFold(public.Hostname(), (&url.URL{Host: r.Host}).Hostname()) {
+				handler = trusting
+			}
+			handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
+			return nil
+		},
+	}
+}
