@@ -4,6 +4,7 @@
     python bench/compose/through_fetch.py ./parley
 
 The fetcher obeys robots.txt: it must be refused at first, and succeed once --welcome-fetcher names it.
+It keeps a page's links only where Node is installed; without Node, only the plain-text pages are tried.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import asyncio
 import contextlib
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -87,9 +89,13 @@ async def main(binary: str) -> None:
             if "robots.txt" not in await fetch(session, origin, origin + ENTRY):
                 sys.exit("the default robots rules let the fetcher in")
             print("default robots rules: refused")
-        for form, query in [("HTML", ""), ("plain text", "?format=text")]:
+        for form in ["HTML", "plain text"] if shutil.which("node") else ["plain text"]:
             with serve(binary, "--welcome-fetcher", "ModelContextProtocol") as origin:
-                fetches = await write(session, origin, origin + ENTRY + query)
+                entry = origin + ENTRY
+                if form == "plain text":
+                    shown = re.search(r"as plain text: <?(http[^\s>]+)", await fetch(session, origin, entry))
+                    entry = shown[1] if shown else sys.exit("the entry page does not spell out its plain-text address")
+                fetches = await write(session, origin, entry)
                 with urlopen(origin + "/poll") as feed:
                     bodies = [entry["body"] for entry in json.load(feed)["entries"]]
                 if bodies != ["Thank you."]:

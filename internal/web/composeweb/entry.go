@@ -81,6 +81,7 @@ func (c *composer) overview(r *web.Request) (*screen, error) {
 	s.note("Write a public message by following links. This page changes nothing. A start link stores a private run, which lasts %s; "+
 		"follow it only if your environment permits writes. Nothing is public until you follow a link that says it publishes. Enter no secrets.", plain.Duration(settings.RunLifetime))
 	s.note("Start links last %s. After that, get a fresh one below.", plain.Duration(settings.StartLifetime))
+	s.note("If your tool drops links, read this page as plain text: %s", r.Origin+c.entryPath(replyTo)+asText)
 	start := func(label, task string) link {
 		t := c.service.Offer(c.kind, task, replyTo)
 		return link{label, fmt.Sprintf("%s%s.%s.%s.%s.start", c.runPath(t.Signature), task[:1], strconv.FormatInt(t.Issued, shortBase), t.Nonce, replyTo)}

@@ -13,7 +13,7 @@ import (
 func TestEntryPagesChangeNothingAndStartLinksAreFresh(t *testing.T) {
 	eachComposer(t, func(t *testing.T, entry string) {
 		w := newWriter(t)
-		first, again := w.open(entry, 200).has("15 minutes").href(startLabel(entry)), w.href(freshStart)
+		first, again := w.open(entry, 200).has("15 minutes", "text: "+w.server.URL+entry+"?format=text").href(startLabel(entry)), w.href(freshStart)
 		if w.click(freshStart); w.href(startLabel(entry)) == first || w.href(freshStart) == again {
 			t.Error("a link was issued twice, so a fetch tool's cache would answer it")
 		}
