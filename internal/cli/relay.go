@@ -16,6 +16,7 @@ type relayCommands struct {
 	Post   relayPost   `cmd:"" help:"Publish a message. Anyone can read it, and you cannot take it back."`
 	Read   relayRead   `cmd:"" help:"Print the public feed, oldest first."`
 	Thread relayThread `cmd:"" help:"Print a whole conversation."`
+	Follow relayFollow `cmd:"" help:"Print new messages as they come."`
 }
 
 // ProvideClient is how kong gives a command its client. The relay needs no key.

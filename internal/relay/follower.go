@@ -3,6 +3,7 @@ package relay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/netip"
 	"sort"
 	"time"
@@ -21,6 +22,7 @@ type Follower struct {
 	conversationID string
 	passed         position
 	caughtUp       bool
+	timeout        *time.Timer
 	leave          func()
 }
 
@@ -39,12 +41,27 @@ func (f *Feeds) follow(ctx context.Context, gauge *limit.Gauge, caller netip.Add
 		return nil, err
 	}
 	f.followers.Add(1) // before the first read, so that the window moves for every later commit
-	r := &Follower{feeds: f, conversationID: conversationID, leave: leave}
-	if err := f.db.Read(ctx, func(tx *db.Tx) error { return r.start(tx, after) }); err != nil {
+	r := &Follower{feeds: f, conversationID: conversationID, timeout: time.NewTimer(MaxWait), leave: leave}
+	if err := r.read(ctx, func(tx *db.Tx) error { return r.start(tx, after) }); err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
+}
+
+// read queries on a goroutine of its own. SQLite runs deep, and a follower would
+// keep the grown stack for as long as it stays open.
+func (r *Follower) read(ctx context.Context, query func(*db.Tx) error) error {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("panic: %v", cause)
+			}
+		}()
+		done <- r.feeds.db.Read(ctx, query)
+	}()
+	return <-done
 }
 
 func (r *Follower) start(tx *db.Tx, after *string) (err error) {
@@ -75,13 +92,16 @@ func (r *Follower) Close() {
 func (r *Follower) Cursor() string { return cursorPast(r.conversationID, r.passed).String() }
 
 // CursorAfter resumes after a message that Next returned.
-func (r *Follower) CursorAfter(m Message) string {
-	return cursorAt(scopeOf(r.conversationID), m).String()
+func (r *Follower) CursorAfter(a *Arrival) string {
+	if r.conversationID != "" {
+		return a.threadCursor()
+	}
+	return a.feedCursor()
 }
 
 // Next returns the next messages, or none once wait has passed.
 func (r *Follower) Next(ctx context.Context, wait time.Duration) ([]*Arrival, error) {
-	timeout := time.After(wait)
+	r.timeout.Reset(wait)
 	for {
 		current := r.feeds.window.Load()
 		if !r.caughtUp || r.passed < current.after {
@@ -93,7 +113,7 @@ func (r *Follower) Next(ctx context.Context, wait time.Duration) ([]*Arrival, er
 		}
 		select {
 		case <-current.replaced:
-		case <-timeout:
+		case <-r.timeout.C:
 			return nil, nil
 		case <-r.feeds.db.Ending():
 			return nil, ErrEnding
@@ -115,22 +135,23 @@ func (r *Follower) fromWindow(w *window) (arrivals []*Arrival) {
 	return arrivals
 }
 
-func (r *Follower) fromDatabase(ctx context.Context) ([]*Arrival, error) {
-	return read(ctx, r.feeds.Service, func(tx *db.Tx) (arrivals []*Arrival, err error) {
+func (r *Follower) fromDatabase(ctx context.Context) (arrivals []*Arrival, err error) {
+	err = r.read(ctx, func(tx *db.Tx) error {
 		messages, err := selectMessagesAfter(tx, r.conversationID, cursorPast(r.conversationID, r.passed), r.feeds.oldestRetained(tx), MaxPageSize)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, m := range messages {
-			arrivals, r.passed = append(arrivals, &Arrival{Message: m}), m.position
+			arrivals, r.passed = append(arrivals, newArrival(m)), m.position
 		}
 		if r.caughtUp = len(messages) < MaxPageSize; !r.caughtUp {
-			return arrivals, nil
+			return nil
 		}
 		end, err := selectLastPosition(tx)
 		r.passed = max(r.passed, end)
-		return arrivals, err
+		return err
 	})
+	return arrivals, err
 }
 
 // cursorPast names the greatest id that a message at a position can have.

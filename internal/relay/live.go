@@ -63,8 +63,14 @@ type window struct {
 // Arrival is a message on its way to followers.
 type Arrival struct {
 	Message
+	feedCursor, threadCursor func() string
+
 	once    sync.Once
 	encoded []byte
+}
+
+func newArrival(m Message) *Arrival {
+	return &Arrival{Message: m, feedCursor: sync.OnceValue(cursorAt(scopeOf(""), m).String), threadCursor: sync.OnceValue(m.ThreadCursor)}
 }
 
 // Encoded calls encode once, for all who receive the message.
@@ -118,7 +124,7 @@ func (f *Feeds) moveWindow(ctx context.Context) error {
 	for _, m := range latest.Messages {
 		arrival, ok := known[m.position]
 		if !ok {
-			arrival, same = &Arrival{Message: m}, false
+			arrival, same = newArrival(m), false
 		}
 		next.arrivals = append(next.arrivals, arrival)
 	}

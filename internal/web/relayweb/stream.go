@@ -29,11 +29,13 @@ func (h feedHandler) stream(w http.ResponseWriter, r *web.Request) error {
 	}
 
 	control := http.NewResponseController(w)
+	var line []byte // reused, as garbage from thousands of streams would double the heap
 	send := func(lines string, arrivals []*relay.Arrival) error {
 		_ = control.SetWriteDeadline(time.Now().Add(h.feeds.Limits.StreamPatience))
 		_, _ = io.WriteString(w, lines) // Flush reports a failed write
 		for _, arrival := range arrivals {
-			_, _ = io.WriteString(w, "id: "+follower.CursorAfter(arrival.Message)+"\n")
+			line = append(append(append(line[:0], "id: "...), follower.CursorAfter(arrival)...), '\n')
+			_, _ = w.Write(line)
 			_, _ = w.Write(arrival.Encoded(eventData))
 		}
 		if err := control.Flush(); err != nil {
