@@ -72,14 +72,17 @@ func (s *Service) Arm(ctx context.Context, address Address) (place Place, grant 
 // The link also carries the run's key, so that an expired one can lead back to its review.
 func (s *Service) Publish(ctx context.Context, address Address, capability []byte) (place Place, err error) {
 	err = s.relay.Write(ctx, func(tx *db.Tx) error {
-		state, expires, err := selectArm(tx, hashed(capability), hashed(address.Key))
+		composer, state, expires, err := selectArm(tx, hashed(capability), hashed(address.Key))
 		if db.Missing(err) {
 			return errRunGone()
 		} else if err != nil {
 			return err
 		}
-		if place, err = s.find(tx, address.Composer, address.Key, state); db.Missing(err) {
+		if composer != address.Composer {
 			return problem.New(problem.NotFound, "WRONG_COMPOSER", "That publish link belongs to another composer.")
+		}
+		if place, err = s.find(tx, composer, address.Key, state); db.Missing(err) {
+			return errRunGone()
 		} else if err != nil || place.Run.MessageID != "" {
 			return err
 		}
@@ -123,18 +126,26 @@ func (s *Service) Stage(ctx context.Context, address Address) (place Place, gran
 			return err
 		}
 		grant = Grant{string(draft.PublishCap), draft.ExpiresAt}
+		if err := markStaged(tx, place.Run.id, place.Number); err != nil {
+			return err
+		}
 		return reach(tx, place.Run, stageReviewed)
 	})
 	return place, grant, err
 }
 
-// Discard voids the run's private relay draft, even while writes are closed or after the run has ended.
+// Discard voids the relay draft staged from this state, and leaves a later review's alone.
+// It works while writes are closed, and after the run has ended.
 func (s *Service) Discard(ctx context.Context, address Address) (place Place, err error) {
 	err = s.db.WritePublic(ctx, func(tx *db.Tx) error {
-		if err := s.relay.Discard(tx, hashed(address.Key)); err != nil {
-			return err
+		place, err = s.find(tx, Keyboard, address.Key, address.State)
+		ended := db.Missing(err) || problem.Is(err, problem.Gone)
+		if ended || place.reviewed {
+			if err := s.relay.Discard(tx, hashed(address.Key)); err != nil {
+				return err
+			}
 		}
-		if place, err = s.find(tx, Keyboard, address.Key, address.State); db.Missing(err) || problem.Is(err, problem.Gone) {
+		if ended {
 			place = Place{}
 			return db.Keep(errRunGone())
 		}

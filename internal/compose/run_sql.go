@@ -104,6 +104,14 @@ func markReviewed(tx *db.Tx, runID string, number int) error {
 	return tx.Exec(`UPDATE compose_states SET reviewed = 1 WHERE run_id = $1 AND number = $2`, runID, number)
 }
 
+// markStaged makes one state the only reviewed one, as a keyboard run has one staged draft.
+func markStaged(tx *db.Tx, runID string, number int) error {
+	if err := tx.Exec(`UPDATE compose_states SET reviewed = 0 WHERE run_id = $1 AND reviewed = 1`, runID); err != nil {
+		return err
+	}
+	return markReviewed(tx, runID, number)
+}
+
 func insertArm(tx *db.Tx, id, runID string, state int, expires time.Time) error {
 	return tx.Exec(`INSERT INTO compose_arms (id, run_id, state, expires_at, counted) VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING`, id, runID, state, expires)
 }
@@ -113,7 +121,8 @@ func selectLiveArm(tx *db.Tx, runID string, state int) (expires time.Time, err e
 	return expires, err
 }
 
-func selectArm(tx *db.Tx, id, runID string) (state int, expires time.Time, err error) {
-	err = tx.Row(`SELECT state, expires_at FROM compose_arms WHERE id = $1 AND run_id = $2`, id, runID).Scan(&state, db.Time(&expires))
-	return state, expires, err
+func selectArm(tx *db.Tx, id, runID string) (composer Composer, state int, expires time.Time, err error) {
+	err = tx.Row(`SELECT r.composer, a.state, a.expires_at FROM compose_arms a JOIN compose_runs r ON r.id = a.run_id WHERE a.id = $1 AND a.run_id = $2`,
+		id, runID).Scan(&composer, &state, db.Time(&expires))
+	return composer, state, expires, err
 }

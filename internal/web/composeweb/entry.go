@@ -43,6 +43,9 @@ func (c *composer) recovery(at *screen, refusal *problem.Error) *screen {
 	s, place := &screen{Title: refusal.Code}, cmp.Or(at, &screen{}).place
 	switch {
 	case place.Run.Key == nil:
+		if place.Run.ReplyTo == "" {
+			s.note("The link below begins a new conversation. To answer a message, start from that message's reply link.")
+		}
 		s.add("Start again", c.freshStart(place.Run.ReplyTo))
 	case place.Run.MessageID != "":
 		s = c.receipt(place.Run)
@@ -93,7 +96,7 @@ func (c *composer) overview(r *web.Request) (*screen, error) {
 		links = append(links, start("Begin transcription task", "transcription"))
 	}
 	s.add("Start a run (changes state)", links...)
-	s.add("Read", link{"What is stored", c.path + "notice"}, c.freshStart(replyTo), link{"Plain-text page", c.entryPath(replyTo) + asText})
+	s.add("Read", link{"What is stored", c.path + "notice"}, c.freshStart(replyTo), link{textLabel, c.entryPath(replyTo) + asText})
 	return s, nil
 }
 
@@ -110,7 +113,7 @@ func (c *composer) notice(*web.Request) (*screen, error) {
 			"is kept for %s. Requests show no intent.", plain.Duration(settings.TraceRetention))
 		s.note("Operators are shown monthly totals for %d months, and no cohort with a count from 1 to %d.", compose.RetentionMonths, compose.MinimumCohort-1)
 	}
-	s.add("Read", link{c.title, c.path}, link{"Privacy notice", "/privacy"}, link{"Plain-text page", c.path + "notice" + asText})
+	s.add("Read", link{c.title, c.path}, link{"Privacy notice", "/privacy"}, link{textLabel, c.path + "notice" + asText})
 	return s, nil
 }
 

@@ -46,7 +46,8 @@ func TestASecondReviewVoidsTheFirst(t *testing.T) {
 	w := newWriter(t)
 	longer := w.start(keyboard).write("Hello").href("!")
 	first := w.toPublishLink()
+	firstEdit := w.href(edit)
 	second := w.open(longer, 200).toPublishLink()
-	w.open(first, 410).open(second, 201)
+	w.open(first, 410).open(firstEdit, 200).shows("Hello").open(second, 201)
 	w.server.Get("/poll").Is("returned_count", 1).Is("entries.0.body", "Hello!")
 }

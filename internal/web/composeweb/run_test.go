@@ -35,7 +35,7 @@ func TestAReplyIsSignedIntoItsRunAndSurvivesAnExpiredStartLink(t *testing.T) {
 		w.open(strings.Replace(link, parent.ID, "", 1), 404)
 		w.server.Clock.Advance(15 * time.Minute)
 		w.open(link, 410).has("START_LINK_EXPIRED").wantCount("compose_runs", 0)
-		w.click(freshStart, startLabel(entry))
+		w.click(freshStart, startLabel(entry)).has("replies to " + parent.ID)
 		if entry == keyboard {
 			w.has(">Zorblat<")
 		}
@@ -114,6 +114,7 @@ func TestARunEndsAfterAnHourUnlessCarried(t *testing.T) {
 		carried := w.URL.String()
 
 		w.server.Clock.Advance(time.Minute)
+		w.open(oldPublish, 410)
 		w.open(left, 410).has("SESSION_EXPIRED", freshStart)
 		w.server.Sweep()
 		w.wantCount("compose_runs", 1)

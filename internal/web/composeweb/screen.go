@@ -3,6 +3,7 @@ package composeweb
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 const (
 	carryWindow = 10 * time.Minute
 	carryLabel  = "Carry the draft into a new run"
+	textLabel   = "Plain-text page"
 	linkNotice  = "Links here change only your private draft on this server; one that publishes says so. Follow them only if your environment permits writes."
 )
 
@@ -74,6 +76,9 @@ func (c *composer) draftScreen(place compose.Place, title string) *screen {
 	left := c.timeLeft(place.Run)
 	s.note("%d of %d bytes. The run ends in %s; near its end, a link carries the draft on. %s",
 		len(place.Message()), relay.MaxMessageBytes, plain.Duration(left), linkNotice)
+	if place.Run.ReplyTo != "" {
+		s.note("It replies to %s.", place.Run.ReplyTo)
+	}
 	links := []link{s.fresh(c.reviewLabel(), opReview)}
 	if place.Parent >= 0 {
 		links = append(links, link{"Undo last step", strconv.Itoa(place.Parent) + string(opView)})
@@ -81,8 +86,14 @@ func (c *composer) draftScreen(place compose.Place, title string) *screen {
 	if left <= carryWindow {
 		links = append(links, c.carryLink(place))
 	}
-	s.add("Draft", append(links, link{"Plain-text page", s.step("", opView, "").Href + asText})...)
+	s.add("Draft", append(links, link{textLabel, s.step("", opView, "").Href + asText})...)
 	return s
+}
+
+// offerText points the plain-text link at the step that is on show.
+func (s *screen) offerText(step string) {
+	text, first := link{textLabel, url.PathEscape(step) + asText}, &s.Sections[0]
+	first.Links = append(slices.DeleteFunc(first.Links, func(l link) bool { return l.Label == textLabel }), text)
 }
 
 // carryLink lies under the new run's path, so that the page which it opens can have short relative links.

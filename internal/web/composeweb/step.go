@@ -44,7 +44,14 @@ func (c *composer) step(r *web.Request) (*screen, error) {
 	if err != nil || rest == "" {
 		return nil, errLink()
 	}
-	op, arg := rest[0], strings.ReplaceAll(rest[1:], "+", " ")
+	s, err := c.perform(r, address, rest[0], strings.ReplaceAll(rest[1:], "+", " "))
+	if err == nil && rest[0] < 'a' {
+		s.offerText(step)
+	}
+	return s, err
+}
+
+func (c *composer) perform(r *web.Request, address compose.Address, op byte, arg string) (_ *screen, err error) {
 	switch {
 	case op == opReview:
 		return c.review(r, address)

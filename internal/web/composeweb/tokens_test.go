@@ -114,3 +114,9 @@ func TestAnalyticsHideSmallCohortsAndCountAnExpiredLinkOnce(t *testing.T) {
 	w.wantCount("compose_events", 0)
 	w.server.Get(path).Want(401)
 }
+
+func TestThePlainTextLinkKeepsThePage(t *testing.T) {
+	w := newWriter(t)
+	w.server.Get(w.start(o200k).click("Hello", "P ›").href(plainPage)).Want(200).Has("Prefix: P\n")
+	w.server.Get(w.click(review, arm).href(plainPage)).Want(200).Has(publish + " " + w.href(publish))
+}
