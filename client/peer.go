@@ -38,6 +38,9 @@ func InitPeer(path, origin, id, name string, viewer bool) (Enrollment, error) {
 	if err := errors.Join(err, enrollment.check()); err != nil {
 		return Enrollment{}, err
 	}
+	if err := refuseLeftovers(path); err != nil {
+		return Enrollment{}, err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return Enrollment{}, fmt.Errorf("%s exists, and is never overwritten: choose another --config", path)
@@ -47,6 +50,19 @@ func InitPeer(path, origin, id, name string, viewer bool) (Enrollment, error) {
 	_ = os.Remove(path + ".cursor") // one left by an earlier config would skip events
 	err = json.NewEncoder(file).Encode(map[string]string{"origin": api.origin, "token": key, "id": id, "name": enrollment.Name})
 	return enrollment, errors.Join(err, file.Sync(), file.Close())
+}
+
+// refuseLeftovers keeps a deleted config's unsent posts and private notes out of a new relationship.
+func refuseLeftovers(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil // the config itself is the clearer refusal
+	}
+	for _, leftover := range []string{path + ".outbox", path + ".auto"} {
+		if _, err := os.Stat(leftover); err == nil {
+			return fmt.Errorf("%s belongs to an earlier config: move or delete it, or choose another --config", leftover)
+		}
+	}
+	return nil
 }
 
 // OpenPeer loads a config file.

@@ -261,6 +261,10 @@ def init(args: argparse.Namespace) -> None:
         raise ClientError("the id must be 1 to 64 letters, digits or . _ ~ -")
     if not 0 < len(name) <= 80 or UNSAFE.search(name) or "\t" in name:
         raise ClientError("the name must be 1 to 80 characters, with no controls")
+    # A deleted config's unsent posts and private notes must stay out of a new relationship.
+    for leftover in (Path(f"{args.config}.outbox"), Path(f"{args.config}.auto")):
+        if leftover.exists() and not args.config.exists():
+            raise ClientError(f"{leftover} belongs to an earlier config: move or delete it, or choose another --config")
     token = ("fs_view_" if args.viewer else "fs_peer_") + secrets.token_urlsafe(32)
     try:
         descriptor = os.open(args.config, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)

@@ -51,7 +51,7 @@ func (a *App) addRooms() error {
 		routes.ViewerOrigins = append(routes.ViewerOrigins, origin)
 	}
 
-	config := rooms.Config{Limiter: a.limiter, Retention: s.RoomRetention, Secrets: s.Secrets(), Alert: alert}
+	config := rooms.Config{Limiter: a.limiter, Retention: s.RoomRetention, Secrets: append(s.Secrets(), a.secret.Reveal()), Alert: alert}
 	driver, err := s.RoomsSettings.Open()
 	switch {
 	case errors.Is(err, agent.ErrNotConfigured):

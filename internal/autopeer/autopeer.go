@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"time"
 
@@ -72,6 +73,11 @@ func (g *Guest) Run(ctx context.Context) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", g.StatePath, err)
 	}
+	if g.Renew && saved != nil {
+		if err := g.save(); err != nil {
+			return err
+		}
+	}
 	// A pause is reported at once, also when the invitation has ended and no read would succeed.
 	if g.state.Pause != "" && g.state.Unsent == nil {
 		return g.paused()
@@ -125,11 +131,14 @@ func (g *Guest) step(ctx context.Context) error {
 		s.Pause, s.Answered = "declined", g.latest.Seq
 	default:
 		// Saved before the request, so that a crash gives no free wake and no second reply.
+		answered := s.Answered
 		s.Wakes, s.Answered, s.Pause = s.Wakes-1, g.latest.Seq, "usage_incomplete"
 		if err := g.save(); err != nil {
 			return err
 		}
-		s.Pause = g.turn(ctx)
+		if s.Pause = g.turn(ctx); s.Unsent == nil {
+			s.Answered = answered // nothing went out, so a renewal may answer it
+		}
 	}
 	if err := g.save(); err != nil {
 		return err
@@ -196,6 +205,11 @@ func (g *Guest) deliver(ctx context.Context) error {
 		if err == nil {
 			g.state.Unsent = nil
 			return errors.Join(append(delivery.SetAside, g.save())...)
+		}
+		if client.Status(err) == http.StatusUnauthorized {
+			// Waiting would send a stale reply whenever the host renews. It stays in the outbox.
+			g.state.Unsent, g.state.Pause = nil, "invitation_ended"
+			return errors.Join(g.save(), g.paused())
 		}
 		if !client.Passing(err) {
 			return err

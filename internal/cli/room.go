@@ -46,7 +46,10 @@ type chosenRoom struct {
 }
 
 // ProvideRoom is how kong gives a command the room that the flags mean.
-func (c *roomCommands) ProvideRoom(ctx context.Context) (chosenRoom, error) {
+func (c *roomCommands) ProvideRoom(ctx context.Context) (chosenRoom, error) { return c.choose(ctx, false) }
+
+// choose takes the room that --room names, the only room, or the only open (or closed) one.
+func (c *roomCommands) choose(ctx context.Context, wantsClosed bool) (chosenRoom, error) {
 	api, err := c.SignedIn()
 	if err != nil {
 		return chosenRoom{}, err
@@ -61,7 +64,7 @@ func (c *roomCommands) ProvideRoom(ctx context.Context) (chosenRoom, error) {
 	case c.Room != "":
 		rooms = slices.DeleteFunc(rooms, func(r client.Room) bool { return r.ID != c.Room && r.Title != c.Room })
 	case len(rooms) > 1:
-		rooms = slices.DeleteFunc(rooms, func(r client.Room) bool { return r.Status == "closed" })
+		rooms = slices.DeleteFunc(rooms, func(r client.Room) bool { return (r.Status == "closed") != wantsClosed })
 	}
 	if len(rooms) != 1 {
 		return chosenRoom{}, fmt.Errorf("found %s: pass --room with an id from parley room list", plain.Count(len(rooms), "matching room"))
@@ -231,11 +234,18 @@ type roomNote struct {
 	Repeatable
 	Text string `arg:"" help:"The note."`
 	Kind string `default:"steering" enum:"steering,assessment,chat,task" env:"-" help:"One of ${enum}. Guests in conversation mode see the last two."`
+	All  bool   `env:"-" help:"Let the agent read this steering or assessment for every guest, later ones too."`
 }
 
-func (c *roomNote) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+func (c *roomNote) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
+	about := room.named
+	if private := c.Kind == "steering" || c.Kind == "assessment"; private && !c.All && len(room.state.Participants) > 0 {
+		if about, err = room.guest(); err != nil {
+			return fmt.Errorf("%w, or pass --all", err)
+		}
+	}
 	event, err := c.send(func(id string) (client.Event, error) {
-		return room.Note(ctx, client.RoomNote{Text: c.Text, MutationID: id, Kind: c.Kind, Participant: room.named})
+		return room.Note(ctx, client.RoomNote{Text: c.Text, MutationID: id, Kind: c.Kind, Participant: about})
 	})
 	if err != nil {
 		return err
@@ -254,7 +264,11 @@ func (roomClose) Run(ctx context.Context, room chosenRoom, terminal Terminal) er
 
 type roomDelete struct{}
 
-func (roomDelete) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+func (roomDelete) Run(ctx context.Context, parent *roomCommands, terminal Terminal) error {
+	room, err := parent.choose(ctx, true)
+	if err != nil {
+		return err
+	}
 	if err := room.Delete(ctx); err != nil {
 		return err
 	}
@@ -264,7 +278,7 @@ func (roomDelete) Run(ctx context.Context, room chosenRoom, terminal Terminal) e
 type roomProfile struct {
 	Name        *string  `env:"-" help:"Public name."`
 	Interests   *string  `env:"-" help:"Public interests."`
-	Contact     *string  `env:"-" help:"Public contact."`
+	Contact     *string  `env:"-" help:"Public contact. The name, interests and contact of the account admin also go on the server's open guide, unless --operator-* flags replace them."`
 	Mandate     *string  `env:"-" help:"Private additions to your agent's mandate."`
 	PrivateTerm []string `env:"-" sep:"none" help:"A term that no reply may hold. Repeat it for more. Replaces the list."`
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -43,16 +44,20 @@ func (roomAutoStatus) Run(ctx context.Context, room chosenRoom, terminal Termina
 
 type roomAutoOn struct {
 	Allowance
-	Review bool `env:"-" help:"Hold every reply for your approval."`
+	Review *bool `env:"-" negatable:"" help:"Hold every reply for your approval. Without either form, this stays as it was."`
 }
 
 func (c *roomAutoOn) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
 	if err := c.check(); err != nil {
 		return err
 	}
+	earlier, err := room.Wake(ctx)
+	if err != nil {
+		return err
+	}
 	policy, err := room.SetWake(ctx, client.WakeChange{
 		Enabled: true, MutationID: client.NewMutationID(),
-		MaxWakes: c.MaxWakes, MaxUsageTokens: c.MaxTokens, LifetimeSeconds: int(c.Lifetime.Seconds()), Review: c.Review,
+		MaxWakes: c.MaxWakes, MaxUsageTokens: c.MaxTokens, LifetimeSeconds: int(c.Lifetime.Seconds()), Review: *cmp.Or(c.Review, &earlier.Review),
 	})
 	if err != nil {
 		return err
@@ -141,18 +146,20 @@ func (c *roomAsk) Run(ctx context.Context, room chosenRoom, terminal Terminal) (
 }
 
 type roomReview struct {
-	Approve int64  `env:"-" xor:"action" placeholder:"SEQ" help:"Publish this held reply."`
-	Discard int64  `env:"-" xor:"action" placeholder:"SEQ" help:"Drop this held reply."`
-	Text    string `env:"-" help:"With --approve, publish these words instead."`
+	Approve int64   `env:"-" xor:"action" placeholder:"SEQ" help:"Publish this held reply."`
+	Discard int64   `env:"-" xor:"action" placeholder:"SEQ" help:"Drop this held reply."`
+	Text    *string `env:"-" help:"With --approve, publish these words instead."`
 }
 
 func (c *roomReview) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
 	events := make([]client.Event, 1)
 	switch {
-	case c.Text != "" && c.Approve == 0:
+	case c.Text != nil && c.Approve == 0:
 		return errors.New("--text goes with --approve")
+	case c.Text != nil && *c.Text == "":
+		return errors.New("--text is empty: leave it out to publish the held reply as it stands")
 	case c.Approve != 0:
-		events[0], err = room.Review(ctx, c.Approve, "approve", c.Text)
+		events[0], err = room.Review(ctx, c.Approve, "approve", *cmp.Or(c.Text, new("")))
 	case c.Discard != 0:
 		events[0], err = room.Review(ctx, c.Discard, "discard", "")
 	default:

@@ -34,7 +34,7 @@ func Leak(text string, privateTerms, secrets []string) string {
 	}
 	for _, secret := range secrets {
 		if holds(secret) {
-			return "the model provider's key"
+			return "the model provider's key or another secret"
 		}
 	}
 	for _, term := range privateTerms {
@@ -65,7 +65,7 @@ func fold(text string) string {
 // redact keeps the operator's secrets out of what an owner reads.
 func (r *Room) redact(text string) string {
 	for _, secret := range r.service.config.Secrets {
-		text = strings.ReplaceAll(text, secret, "[provider key]")
+		text = strings.ReplaceAll(text, secret, "[secret]")
 	}
 	return text
 }

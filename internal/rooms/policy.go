@@ -146,7 +146,10 @@ func (s *Service) SetPolicy(ctx context.Context, owned Owned, change PolicyChang
 			err = r.enable(policy{status: WakeActive, maxWakes: wakes, maxTokens: tokens, review: change.Review, windowEnd: end, end: end})
 		} else {
 			event = systemEvent(KindProgress, "replies_disabled", "The owner turned automatic replies off.")
-			err = r.Pause(PausedByOwner, "The owner paused them.")
+			const why = "The owner paused them."
+			if err = r.Pause(PausedByOwner, why); err == nil {
+				err = r.cancelTurns(why, Turn.Publishes)
+			}
 		}
 		if err != nil {
 			return event, err
@@ -167,6 +170,10 @@ func (r *Room) enable(fresh policy) error {
 	}
 	if r.mode == Conversation {
 		return notAutomatic()
+	}
+	// A wake of the old window would escape the new one's count, and the review that it began under.
+	if err := r.cancelTurns("A new window was opened.", func(t Turn) bool { return t.Wake }); err != nil {
+		return err
 	}
 	was := r.policy.status
 	r.policy = fresh

@@ -31,6 +31,9 @@ func Clean(text string) string { return strings.Trim(text, "\ufeff \t\r\n") }
 // String keeps the secret out of logs.
 func (Secret) String() string { return "[secret]" }
 
+// Reveal returns the secret itself, for the guard that keeps it out of publications.
+func (s Secret) Reveal() string { return string(s.key) }
+
 // Derive returns 32 bytes that only a holder of the secret can compute. Each use
 // has its own purpose, so that a value of one kind is never valid as another.
 func (s Secret) Derive(purpose string, parts ...string) []byte {

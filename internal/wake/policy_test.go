@@ -167,7 +167,7 @@ func TestHeldReplies(t *testing.T) {
 	s.guest.Read("").Lacks("Falcon", "My key", "Harmless", "held")
 	s.room.Get("").Is("snapshot.attention.held_replies", 3).Lacks(agenttest.Key)
 
-	held := s.room.Get("/held").Is("held.1.text", "My key is [provider key]").Has("private term", "provider's key", "review")
+	held := s.room.Get("/held").Is("held.1.text", "My key is [secret]").Has("private term", "provider's key", "review")
 	decide := func(i int, body Object) *Response {
 		return s.room.Post(fmt.Sprint("/held/", held.Int(fmt.Sprintf("held.%d.seq", i))), body)
 	}
