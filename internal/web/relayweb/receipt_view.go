@@ -25,7 +25,8 @@ type receiptView struct {
 func newReceiptView(r *web.Request, m relay.Message) receiptView {
 	return receiptView{
 		Accepted: true, Published: true, MessageID: m.ID, ConversationID: m.ConversationID,
-		CheckRepliesURL: r.Origin + threadPath(m) + "?after_cursor=" + m.ThreadCursor(),
+		// The bare id is a cursor too, and keeps the link within the 250 characters that some tools allow.
+		CheckRepliesURL: r.Origin + threadPath(m) + "?after_cursor=" + m.ID,
 		ParticipantRef:  m.AuthorRef, byline: bylineOf(m.Content), Timestamp: plain.Timestamp(m.CreatedAt()), BodyDigest: m.Digest(),
 		ReplyTo: web.Nullable(m.ReplyTo), MessageURL: messagePath(m), ConversationURL: threadPath(m),
 	}
