@@ -60,6 +60,17 @@ func TestEveryRouteAgainstEveryKey(t *testing.T) {
 		"owner": s.AddAccount("owner", "owner"), "other owner": s.AddAccount("other", "owner"), "moderator": s.AddAccount("moderator", "moderator"),
 		"removed account": s.AddAccount("removed", "admin"),
 	}
+	keys["rotated"] = s.AddAccount("rotated", "admin")
+	cookies := map[string]string{}
+	for cookie, who := range map[string]string{
+		"owner's cookie": "owner", "other owner's cookie": "other owner", "moderator's cookie": "moderator", "admin's cookie": "admin",
+		"removed account's cookie": "removed account", "rotated key's cookie": "rotated", "signed-out cookie": "admin",
+	} {
+		cookies[cookie], _, _ = strings.Cut(s.Post("/api/sign-in", Object{"key": keys[who]}).Want(200).Header.Get("Set-Cookie"), ";")
+		keys[cookie] = ""
+	}
+	s.Do("DELETE", "/api/sign-in", nil, Header{"Cookie", cookies["signed-out cookie"]}).Want(200)
+	s.Post("/admin/api/accounts/rotated/rotate", nil, Key(s.AdminKey)).Want(200)
 	s.Do("DELETE", "/admin/api/accounts/removed", nil, Key(s.AdminKey)).Want(200)
 	ended, closed := Open(t, s, keys["owner"]), Open(t, s, keys["owner"])
 	revoked, expired, live := ended.Invite("revoked"), ended.Invite("expired", Object{"lifetime_seconds": 60}), ended.Invite("live")
@@ -69,10 +80,14 @@ func TestEveryRouteAgainstEveryKey(t *testing.T) {
 	ended.Do("DELETE", live.Path()+"/viewers/v", nil).Want(200)
 	closed.Post("/close", nil).Want(200)
 	s.Clock.Advance(time.Minute)
+	s.Sweep() // or the background sweep would change the data while it is being compared
 
 	admitted := map[web.Access][]string{
 		web.Peer: {"peer", "other peer"}, web.Viewer: {"viewer"},
-		web.Owner: {"other owner", "admin", "owner"}, web.Moderator: {"moderator", "admin"}, web.Admin: {"admin"},
+		web.Owner:      {"other owner", "other owner's cookie", "admin", "admin's cookie", "owner", "owner's cookie"},
+		web.Moderator:  {"moderator", "moderator's cookie", "admin", "admin's cookie"},
+		web.Admin:      {"admin", "admin's cookie"},
+		web.AnyAccount: {"owner", "other owner", "moderator", "admin"},
 	}
 	unauthorized := s.Get(PeerRead).Want(401).Body
 	for _, route := range s.Router.Routes() {
@@ -92,10 +107,15 @@ func TestEveryRouteAgainstEveryKey(t *testing.T) {
 		path := strings.NewReplacer("{session_id}", room.ID, "{participant_id}", "guest", "{viewer_id}", "viewer").Replace(route.Path)
 		path = regexp.MustCompile(`\{.*?\}`).ReplaceAllString(path, "1")
 		call := func(who string) *Response {
-			if listed {
-				return s.Do(route.Method, path, body(), Key(keys[who]))
+			credential := Key(keys[who])
+			// Signing out would end the cookies that later routes need.
+			if cookies[who] != "" && name != "DELETE /api/sign-in" {
+				credential = Header{"Cookie", cookies[who]}
 			}
-			return s.Do(route.Method, path, nil, Key(keys[who]))
+			if listed {
+				return s.Do(route.Method, path, body(), credential)
+			}
+			return s.Do(route.Method, path, nil, credential)
 		}
 		if route.Access == web.Public {
 			checkPublic(route, keys, call)
@@ -114,7 +134,7 @@ func TestEveryRouteAgainstEveryKey(t *testing.T) {
 			t.Errorf("%s changed something for a key that it refused", name)
 		}
 		for _, who := range allowed {
-			checkAdmitted(t, route, who, call(who))
+			checkAdmitted(t, route, strings.TrimSuffix(who, "'s cookie"), call(who))
 		}
 	}
 }

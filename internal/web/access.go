@@ -5,12 +5,26 @@ import (
 	"github.com/parley/parley/internal/problem"
 )
 
+// AnyAccount admits the key of an account in any role, and no cookie.
+const AnyAccount Access = "account"
+
+// Holder returns the account behind the request's key or, if it has none, its sign-in cookie.
+func (r *Request) Holder(accounts *account.Service) (account.Account, error) {
+	if cookie := r.SignInCookie(); cookie != "" && r.Key() == "" {
+		return accounts.AuthenticateCookie(r.Context(), cookie)
+	}
+	return accounts.Authenticate(r.Context(), r.Key())
+}
+
 // authorize lets in only whom the route's Access names. Blocked ranges do not
 // bind account holders, so an operator cannot lock themselves out.
-func (t *Router) authorize(r *Request) error {
+func (t *Router) authorize(r *Request) (err error) {
 	switch r.Route.Access {
+	case AnyAccount:
+		r.Account, err = t.config.Accounts.Authenticate(r.Context(), r.Key())
+		return err
 	case Owner, Moderator, Admin:
-		holder, err := t.config.Accounts.Authenticate(r.Context(), r.Key())
+		holder, err := r.Holder(t.config.Accounts)
 		if err != nil {
 			return err
 		}

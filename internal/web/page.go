@@ -14,8 +14,20 @@ import (
 //go:embed templates
 var templates embed.FS
 
+// The look that all pages share. Every page of the layout carries base.css inline, so
+// it counts against the composers' size budget. Pages with room to spare add finish.css.
+var (
+	//go:embed templates/base.css
+	baseStyle string
+	//go:embed templates/finish.css
+	finishStyle string
+)
+
+// Style is the shared look as a style sheet, for pages outside the layout.
+func Style() string { return baseStyle + finishStyle }
+
 // Page is an HTML page inside the shared layout. Its files define the templates
-// "title" and "content", which both get the data passed to Render.
+// "title" and "content", which both get the data passed to Render. They may add CSS as "style".
 type Page struct {
 	parsed func() (*template.Template, error)
 }
@@ -25,7 +37,7 @@ func NewPage(files fs.FS, names ...string) *Page {
 	return &Page{sync.OnceValues(func() (*template.Template, error) {
 		layout, err := template.New("layout.html").
 			Funcs(template.FuncMap{"timestamp": plain.Timestamp, "duration": plain.Duration, "count": plain.Count}).
-			ParseFS(templates, "templates/layout.html")
+			ParseFS(templates, "templates/layout.html", "templates/*.css")
 		if err != nil {
 			return nil, err
 		}

@@ -123,15 +123,15 @@ func created(repeated bool) int {
 	return http.StatusCreated
 }
 
-// ownerWaiting reads a page for an owner, whose key may be replaced while the read waits.
+// ownerWaiting reads a page for an owner, whose key or cookie may end while the read waits.
 func ownerWaiting[Result any](h handler, call func(*web.Request, rooms.Cursor) (Result, error)) web.Handler {
 	return reading(func(r *web.Request) (result Result, err error) {
 		c, err := cursor(r)
 		if err != nil {
 			return result, err
 		}
-		if result, err = call(r, c); err == nil && c.Wait > 0 && r.Key() != "" {
-			_, err = h.Accounts.Authenticate(r.Context(), r.Key())
+		if result, err = call(r, c); err == nil && c.Wait > 0 {
+			_, err = r.Holder(h.Accounts)
 		}
 		return result, err
 	})

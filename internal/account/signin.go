@@ -1,0 +1,91 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/problem"
+	"github.com/parley/parley/internal/secret"
+)
+
+// How long a browser stays signed in, and how long a one-time link waits to be used.
+const (
+	CookieLifetime = 14 * 24 * time.Hour
+	LinkLifetime   = 5 * time.Minute
+)
+
+const (
+	kindCookie = "cookie"
+	kindLink   = "link"
+)
+
+// SignIn exchanges an account key for a cookie's value.
+func (s *Service) SignIn(ctx context.Context, key string) (Account, string, error) {
+	return s.issueForKey(ctx, key, kindCookie, CookieLifetime)
+}
+
+// IssueLink exchanges an account key for the token of a one-time link.
+func (s *Service) IssueLink(ctx context.Context, key string) (Account, string, error) {
+	return s.issueForKey(ctx, key, kindLink, LinkLifetime)
+}
+
+func (s *Service) issueForKey(ctx context.Context, key, kind string, lifetime time.Duration) (Account, string, error) {
+	holder, err := s.Authenticate(ctx, key)
+	if err != nil {
+		return Account{}, "", err
+	}
+	token := secret.Random(32)
+	return holder, token, s.db.Write(ctx, Lock, func(tx *db.Tx) error {
+		return insertSignIn(tx, secret.Hash(token), kind, secret.Hash(key), tx.Now().Add(lifetime))
+	})
+}
+
+// RedeemLink spends a link's token on a cookie's value.
+func (s *Service) RedeemLink(ctx context.Context, token string) (holder Account, cookie string, err error) {
+	// Reading first keeps a stranger's guesses out of the write queue.
+	if holder, err = s.holderOf(ctx, token, kindLink); err == nil {
+		cookie = secret.Random(32)
+		err = s.db.Write(ctx, Lock, func(tx *db.Tx) error {
+			keyHash, err := takeLink(tx, secret.Hash(token))
+			if err != nil {
+				return err
+			}
+			return insertSignIn(tx, secret.Hash(cookie), kindCookie, keyHash, tx.Now().Add(CookieLifetime))
+		})
+	}
+	if db.Missing(err) {
+		err = problem.New(problem.Unauthorized, "LINK_ENDED", "This sign-in link was used already, or has expired.").Next("Run parley login for a new one.")
+	}
+	return holder, cookie, err
+}
+
+// AuthenticateCookie returns who is signed in with a cookie, or Unauthorized.
+func (s *Service) AuthenticateCookie(ctx context.Context, cookie string) (Account, error) {
+	holder, err := s.holderOf(ctx, cookie, kindCookie)
+	if db.Missing(err) {
+		return Account{}, Unauthorized()
+	}
+	return holder, err
+}
+
+// SignOut ends a cookie. One that has ended already is no error.
+func (s *Service) SignOut(ctx context.Context, cookie string) error {
+	if _, err := s.holderOf(ctx, cookie, kindCookie); db.Missing(err) {
+		return nil
+	}
+	return s.db.Write(ctx, Lock, func(tx *db.Tx) error { return deleteSignIn(tx, secret.Hash(cookie)) })
+}
+
+// SweepSignIns deletes one batch of expired cookies and links, and returns how many.
+func (s *Service) SweepSignIns(ctx context.Context) (int, error) {
+	return s.db.Sweep(ctx, deleteExpiredSignIns)
+}
+
+func (s *Service) holderOf(ctx context.Context, token, kind string) (holder Account, err error) {
+	err = s.db.Read(ctx, func(tx *db.Tx) error {
+		holder, err = accountBySignIn(tx, secret.Hash(token), kind)
+		return err
+	})
+	return holder, err
+}

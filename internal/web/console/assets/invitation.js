@@ -1,0 +1,64 @@
+import { Refusal, refused, request } from "./api.js";
+import { dialogue } from "./dialogue.js";
+import { h, named, show } from "./dom.js";
+import { field, form, keyInput } from "./form.js";
+import { watch } from "./watch.js";
+
+const readPaths = { fs_peer_: "/api/external-agents/session", fs_view_: "/api/relationship-viewers/dialogue" };
+
+/**
+ * Asks for a peer's or a viewer's key, which then lives in this function's closure and nowhere else.
+ * @param {string} origin Of the stack that hosts the room.
+ * @param {string | null} sessionID The room that the link named.
+ */
+export function invitation(origin, sessionID) {
+  const input = keyInput();
+
+  async function enter() {
+    const key = input.value.trim();
+    const path = Object.entries(readPaths).find(([prefix]) => key.startsWith(prefix))?.[1];
+    if (!path || !/^[!-~]+$/.test(key)) {
+      throw new Error("This is not a peer's or a viewer's key, which starts with fs_peer_ or fs_view_. It was not sent.");
+    }
+    /** @type {(query: string, signal?: AbortSignal) => Promise<DialoguePage>} */
+    const read = (query, signal) =>
+      request(`${origin}${path}?${query}`, { headers: { "X-FairyStack-Agent-Token": key }, credentials: "omit", signal });
+    const first = await read("after=0").catch((error) => {
+      if (refused(error, 401)) throw new Error("This key opens no room. Its invitation has ended, or it was never enrolled.");
+      if (error instanceof Refusal || origin === location.origin) throw error;
+      throw new Error(`${origin} did not answer. It may be down, or may not list ${location.origin} as a viewer origin.`);
+    });
+    if (sessionID && first.session_id && first.session_id !== sessionID)
+      throw new Error("This key belongs to another room than the one in the link.");
+    input.value = "";
+
+    const room = dialogue(
+      h("span", {}, "Conversation with ", named(first.participant.name)),
+      h("p", "soft", "Hosted by ", h("b", {}, origin)),
+    );
+    room.draw(first);
+    const { status } = watch(
+      async (query, signal) => {
+        const page = await read(query, signal);
+        room.draw(page);
+        return page;
+      },
+      (refusal) =>
+        room.end(
+          refusal.status === 401 ? "This invitation has ended: it expired or was revoked, or the session was closed." : refusal.message,
+        ),
+    );
+    room.heading.append(status);
+  }
+
+  show(
+    h(
+      "section",
+      "card entry",
+      h("h1", {}, "Watch by invitation"),
+      h("p", {}, "Your key will be sent to ", h("b", {}, origin), " and nowhere else."),
+      form("Watch", enter, field("Peer or viewer key", input, "It stays in this tab's memory. Reloading forgets it.")),
+    ),
+  );
+  input.focus();
+}

@@ -1,0 +1,137 @@
+import { mutator, request, send } from "./api.js";
+import { badge, card, fill, fold, h, named } from "./dom.js";
+import { check, checkbox, field, form, lifetimeSelect } from "./form.js";
+import { count, duration, secondsUntil, time, words } from "./format.js";
+
+/**
+ * @param {string} label
+ * @param {number} value
+ * @param {number} max
+ * @param {string} [reading]
+ */
+function meter(label, value, max, reading = `${value.toLocaleString()} of ${max.toLocaleString()}`) {
+  return h("label", "meter", h("span", {}, label), h("span", "soft", reading), h("progress", { value, max }));
+}
+
+/**
+ * @param {SessionContext} context
+ * @param {boolean} hasAgent
+ * @returns {SessionPart}
+ */
+export function automaticReplies({ path, refresh }, hasAgent) {
+  const state = h("div");
+  const wakes = h("input", { type: "number", required: true, min: 1, max: 100, value: 6 });
+  const tokens = h("input", { type: "number", required: true, min: 10_000, max: 1_000_000, value: 150_000 });
+  const [lifetime, review] = [lifetimeSelect(), checkbox()];
+  const mutate = mutator();
+  async function enable() {
+    const allowance = { max_wakes: wakes.valueAsNumber, max_usage_tokens: tokens.valueAsNumber, lifetime_seconds: Number(lifetime.value) };
+    await mutate("PUT", `${path}/external-agent-wake`, { enabled: true, review: review.checked, ...allowance });
+    settings.open = false;
+    refresh();
+  }
+  const settings = fold(
+    "Set a new allowance",
+    form(
+      "Turn on",
+      enable,
+      h("div", "pair tight", field("Wakes", wakes), field("Tokens", tokens)),
+      field("Window", lifetime),
+      check("Hold each reply for my review", review),
+    ),
+  );
+  const stop = form("Stop", () => send("POST", `${path}/stop`).then(refresh));
+  stop.hidden = true;
+  let enabledAt = 0;
+
+  return {
+    node: card(
+      "Automatic replies",
+      state,
+      stop,
+      settings,
+      !hasAgent && h("p", "soft", "This server has no agent. Its operator can set one with --agent."),
+    ),
+    update({ external_agent_wake: policy, turns, status }, events) {
+      // The policy says only when its window ends.
+      enabledAt = events.findLast((event) => event.code === "replies_enabled")?.at ?? enabledAt;
+      const left = secondsUntil(policy.expires_at ?? 0);
+      const span = Math.max(1, (policy.expires_at ?? 0) - enabledAt);
+      const tone = { active: "good", paused: "warn" }[policy.status];
+      fill(
+        state,
+        h("p", "line", badge(policy.status, tone), turns > 0 && badge(`${count(turns, "turn")} under way`)),
+        policy.pause_reason && h("p", "text", policy.pause_detail ?? words(policy.pause_reason)),
+        policy.status !== "off" &&
+          h(
+            "div",
+            {},
+            meter("Wakes used", policy.wakes_used, policy.max_wakes),
+            meter("Tokens used", policy.usage_tokens, policy.max_usage_tokens),
+            meter("Time used", span - left, span, `${duration(left)} left`),
+          ),
+      );
+      stop.hidden = policy.status !== "active" && turns === 0;
+      settings.hidden = !hasAgent || status === "closed";
+    },
+  };
+}
+
+/**
+ * @param {SessionContext} context
+ * @returns {SessionPart}
+ */
+export function heldReplies({ path, refresh }) {
+  const node = h("div");
+  /** @type {Map<number, HTMLElement>} */
+  const shown = new Map();
+
+  /** @param {RoomEvent} reply */
+  function editor(reply) {
+    const text = Object.assign(h("textarea", { rows: 4, required: true, dir: "auto" }), { value: reply.text });
+    const original = text.value;
+    /** @param {object} decision */
+    const decide = (decision) => send("POST", `${path}/held/${reply.seq}`, decision).then(refresh);
+    const approve = () => decide({ action: "approve", text: text.value === original ? undefined : text.value });
+    return h(
+      "section",
+      "card attention",
+      h("h2", {}, "Held for you: not yet sent"),
+      h("p", "line", "To", named(reply.recipient?.name ?? ""), badge(reply.stage), h("span", "soft", reply.hold_reason)),
+      form("Approve and publish", approve, field("Held reply", text, "You can edit it first.")),
+      form("Discard", () => decide({ action: "discard" })),
+    );
+  }
+
+  return {
+    node,
+    async update(session) {
+      /** @type {RoomEvent[]} */
+      const held = session.attention.held_replies > 0 ? (await request(`${path}/held`)).held : [];
+      for (const [seq, element] of shown) {
+        if (!held.some((reply) => reply.seq === seq)) element.remove();
+      }
+      for (const reply of held) {
+        if (!shown.has(reply.seq)) shown.set(reply.seq, node.appendChild(editor(reply)));
+      }
+    },
+  };
+}
+
+/** The private list of notices and errors, newest first. */
+export function progress() {
+  const list = h("ul", { class: "plain progress", tabindex: 0, "aria-label": "Progress", "data-empty": "Nothing yet." });
+  let last = 0;
+  return {
+    node: card("Progress", list),
+    /** @param {RoomEvent[]} events */
+    add(events) {
+      for (const event of events.filter(({ seq }) => seq > last)) {
+        list.prepend(
+          h("li", {}, h("div", event.code === "turn_failed" ? "text error" : "text", event.text), h("small", {}, time(event.at))),
+        );
+        last = event.seq;
+      }
+    },
+  };
+}

@@ -1,0 +1,100 @@
+// The shapes of the API's answers, as far as the pages use them.
+
+type Child = Node | string | false | null | undefined;
+type Named = { id: string; name: string };
+type Account = { name: string; role: string };
+
+type RoomEvent = {
+  seq: number;
+  at: number;
+  kind: string;
+  author: Named & { kind: string };
+  text: string;
+  code?: string;
+  stage?: string;
+  recipient?: Named;
+  in_reply_to?: number | null;
+  message_kind?: string;
+  state?: string;
+  step?: string | null;
+  hold_reason?: string;
+};
+
+type Participant = Named & {
+  presence: string;
+  seconds_left: number;
+  revoked: boolean;
+  lapsing: boolean;
+  messages_used: number;
+};
+
+type Policy = {
+  status: string;
+  pause_reason: string | null;
+  pause_detail: string | null;
+  max_wakes: number;
+  wakes_used: number;
+  max_usage_tokens: number;
+  usage_tokens: number;
+  expires_at: number | null;
+};
+
+type Session = {
+  session_id: string;
+  title: string;
+  status: string;
+  placed: boolean;
+  access_mode: string | null;
+  last_event_at: number;
+  participants: Participant[];
+  external_agent_wake: Policy;
+  turns: number;
+  attention: { needed: boolean; waiting_posts: number; held_replies: number; lapsing_invitations: number; replies_paused: boolean };
+};
+
+type EventPage = { events: RoomEvent[]; next_cursor: number; has_more: boolean };
+
+/** What an owner, a peer or a viewer reads. Each gets only some of the optional fields. */
+type DialoguePage = EventPage & {
+  participant: Named & Partial<Participant>;
+  session_id?: string;
+  host?: { name: string };
+  viewers?: Named[];
+  viewer?: Named & { expires_at: number; include_history: boolean };
+  automatic_reply?: { status: string };
+};
+
+/** What the parts of a session's page share. */
+type SessionContext = { path: string; refresh: () => void };
+type SessionPart = { node: HTMLElement; update: (session: Session, events: RoomEvent[]) => void | Promise<void> };
+
+type RelayMessage = {
+  message_id: string;
+  author_ref: string;
+  contributor_designation: string | null;
+  body: string;
+  timestamp: string;
+  state: string;
+  moderation_reason: string | null;
+};
+
+type RelayReport = {
+  report_id: string;
+  message_id: string;
+  category: string;
+  details: string;
+  created_at: string;
+  message_state: string | null;
+};
+type AuditEntry = { created_at: string; actor_email: string; action: string; target_id: string; new_value: string; reason: string };
+
+type Cohort = {
+  cohort_month: string;
+  task_class: string;
+  condition_id: string;
+  run_count: number;
+  published: number;
+  in_progress: number;
+  expired_before_publication: number;
+  arm_capability_expiry_attempts: number;
+};
