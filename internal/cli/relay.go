@@ -100,15 +100,8 @@ type relayThread struct {
 }
 
 func (c *relayThread) Run(ctx context.Context, parent *relayCommands, api *client.Client, terminal Terminal) error {
-	conversation := c.ID
-	if c.ID.is(messagePrefix) {
-		message, err := api.Message(ctx, string(c.ID))
-		if err != nil {
-			return err
-		}
-		conversation = relayID(message.ConversationID)
-	}
-	if err := conversation.want(conversationPrefix, "conversation"); err != nil {
+	conversation, err := c.ID.conversation(ctx, api)
+	if err != nil {
 		return err
 	}
 	empty := true

@@ -123,7 +123,7 @@ func (s *Service) Purge(ctx context.Context, by Decision, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.db.Scrub(ctx, "relay_messages", "relay_search", "relay_drafts", "relay_reports")
+	return s.db.Scrub(ctx, "relay_messages", "relay_search", "relay_drafts", "relay_reports", "compose_events", "compose_states")
 }
 
 func checkVisibility(to Visibility) error {

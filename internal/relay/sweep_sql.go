@@ -6,12 +6,15 @@ import (
 	"github.com/parley/parley/internal/db"
 )
 
+// expiryBatch is small, since erasing a message's search terms takes a millisecond or two.
+const expiryBatch = 20
+
 func deleteExpiredMessages(tx *db.Tx, oldest position) (int, error) {
 	deleted, err := db.List(tx, func(row db.Scanner) (m Message, err error) {
 		err = row.Scan(&m.position, &m.ConversationID, &m.Visibility)
 		return m, err
 	}, `DELETE FROM relay_messages WHERE position IN (SELECT position FROM relay_messages WHERE position < $1 ORDER BY position LIMIT $2)
-		RETURNING position, conversation_id, state`, oldest, db.SweepBatch)
+		RETURNING position, conversation_id, state`, oldest, expiryBatch)
 	for _, m := range deleted {
 		if err == nil {
 			err = deleteTerms(tx, m.position)

@@ -46,6 +46,8 @@ const (
 
 func classOf(r rune) runeClass {
 	switch {
+	case r >= 'a' && r <= 'z':
+		return spaced
 	case unicode.Is(unicode.So, r):
 		return symbol
 	case !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
