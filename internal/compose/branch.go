@@ -33,7 +33,8 @@ func (c Content) Append(text string) Content {
 type State struct {
 	Number, Parent int
 	Content
-	reviewed bool
+	// review is 0 until the state is reviewed. On the keyboard, it is then the Tag of the staged grant.
+	review int
 }
 
 // Visit returns a state.

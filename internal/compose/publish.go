@@ -2,6 +2,7 @@ package compose
 
 import (
 	"context"
+	"encoding/binary"
 	"strconv"
 	"time"
 
@@ -16,6 +17,9 @@ type Grant struct {
 	Capability string
 	Expires    time.Time
 }
+
+// Tag tells a grant from the run's others without giving away its capability. It is never 0.
+func (g Grant) Tag() int { return int(binary.BigEndian.Uint32(secret.Hash(g.Capability))>>1 | 1) }
 
 func (c Content) forRelay(replyTo string) (relay.Content, error) {
 	content, err := relay.NewMessage(c.Message(), c.Designation, replyTo)
@@ -34,7 +38,7 @@ func (c Content) Publishable() error {
 // Review notes that a token composer's state was reviewed, which allows it to be armed.
 func (s *Service) Review(ctx context.Context, address Address) (Place, error) {
 	return s.at(ctx, address, func(tx *db.Tx, place *Place) error {
-		if err := markReviewed(tx, place.Run.id, place.Number); err != nil {
+		if err := markReviewed(tx, place.Run.id, place.Number, 1); err != nil {
 			return err
 		}
 		return reach(tx, place.Run, stageReviewed)
@@ -44,7 +48,7 @@ func (s *Service) Review(ctx context.Context, address Address) (Place, error) {
 // Arm grants two minutes in which to publish a reviewed state. While they last, it repeats the same grant.
 func (s *Service) Arm(ctx context.Context, address Address) (place Place, grant Grant, err error) {
 	place, err = s.at(ctx, address, func(tx *db.Tx, place *Place) error {
-		if !place.reviewed {
+		if place.review == 0 {
 			return problem.New(problem.Conflict, "REVIEW_REQUIRED", "Review this exact branch before arming it.")
 		}
 		if err := place.Publishable(); err != nil {
@@ -82,6 +86,7 @@ func (s *Service) Publish(ctx context.Context, address Address, capability []byt
 			return problem.New(problem.NotFound, "WRONG_COMPOSER", "That publish link belongs to another composer.")
 		}
 		if place, err = s.find(tx, composer, address.Key, state); db.Missing(err) {
+			place = place.ended()
 			return errRunGone()
 		} else if err != nil || place.Run.MessageID != "" {
 			return err
@@ -108,7 +113,7 @@ func (s *Service) Publish(ctx context.Context, address Address, capability []byt
 		if err := s.retire(tx, place, receipt.ID); err != nil {
 			return err
 		}
-		place.Run.MessageID = receipt.ID
+		place.Run.MessageID, place.Run.ConversationID = receipt.ID, receipt.ConversationID
 		return nil
 	})
 	return place, err
@@ -126,7 +131,7 @@ func (s *Service) Stage(ctx context.Context, address Address) (place Place, gran
 			return err
 		}
 		grant = Grant{string(draft.PublishCap), draft.ExpiresAt}
-		if err := markStaged(tx, place.Run.id, place.Number); err != nil {
+		if err := markStaged(tx, place.Run.id, place.Number, grant.Tag()); err != nil {
 			return err
 		}
 		return reach(tx, place.Run, stageReviewed)
@@ -134,19 +139,19 @@ func (s *Service) Stage(ctx context.Context, address Address) (place Place, gran
 	return place, grant, err
 }
 
-// Discard voids the relay draft staged from this state, and leaves a later review's alone.
+// Discard voids the relay draft whose grant has this tag, and leaves a later review's alone.
 // It works while writes are closed, and after the run has ended.
-func (s *Service) Discard(ctx context.Context, address Address) (place Place, err error) {
+func (s *Service) Discard(ctx context.Context, address Address, tag int) (place Place, err error) {
 	err = s.db.WritePublic(ctx, func(tx *db.Tx) error {
 		place, err = s.find(tx, Keyboard, address.Key, address.State)
 		ended := db.Missing(err) || problem.Is(err, problem.Gone)
-		if ended || place.reviewed {
+		if ended || place.review == tag && tag != 0 {
 			if err := s.relay.Discard(tx, hashed(address.Key)); err != nil {
 				return err
 			}
 		}
 		if ended {
-			place = Place{}
+			place = place.ended()
 			return db.Keep(errRunGone())
 		}
 		return err

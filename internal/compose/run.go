@@ -12,11 +12,15 @@ import (
 	"github.com/parley/parley/internal/secret"
 )
 
+// ReplyMemory is how long an ended run still knows the message that it answered. Its draft is not kept.
+const ReplyMemory = 24 * time.Hour
+
 // Run is one attempt to write one message.
 type Run struct {
 	Key                      []byte // the bearer value; only its hash is stored
 	Composer                 Composer
 	Task, ReplyTo, MessageID string
+	ConversationID           string // of the published message
 	Expires                  time.Time
 
 	id, cohort, stage string
@@ -87,7 +91,11 @@ func (s *Service) open(tx *db.Tx, run Run, content Content, network string) (Pla
 		return Place{}, err
 	}
 	run.id, run.cohort, run.Expires = hashed(run.Key), tx.Now().Format(cohortLayout), tx.Now().Add(s.settings.RunLifetime)
-	if err := insertRun(tx, run, network); err != nil {
+	keepUntil := run.Expires
+	if run.ReplyTo != "" {
+		keepUntil = keepUntil.Add(ReplyMemory)
+	}
+	if err := insertRun(tx, run, network, keepUntil); err != nil {
 		return Place{}, err
 	}
 	if err := insertState(tx, run.id, State{Parent: -1, Content: content}, ""); err != nil {
@@ -152,13 +160,15 @@ func (s *Service) find(tx *db.Tx, composer Composer, key []byte, state int) (pla
 		}
 	}
 	if run.MessageID != "" {
-		if _, err = s.relay.Visible(tx, run.MessageID); problem.Is(err, problem.NotFound) {
+		message, err := s.relay.Visible(tx, run.MessageID)
+		if problem.Is(err, problem.NotFound) {
 			return Place{}, problem.New(problem.Gone, "MESSAGE_GONE", "This run has published, and its message is no longer available.")
 		}
+		run.ConversationID = message.ConversationID
 		return place, err
 	}
 	if !tx.Now().Before(run.Expires) {
-		return Place{}, errRunGone()
+		return place.ended(), errRunGone()
 	}
 	if composer == Keyboard && run.ReplyTo != "" && s.relay.Settings().ReadsOpen {
 		parent, err := s.relay.Visible(tx, run.ReplyTo)
@@ -171,6 +181,9 @@ func (s *Service) find(tx *db.Tx, composer Composer, key []byte, state int) (pla
 	return place, err
 }
 
+// ended keeps only what a fresh start needs.
+func (p Place) ended() Place { return Place{Run: Run{ReplyTo: p.Run.ReplyTo}} }
+
 func errRunGone() error {
 	return problem.New(problem.Gone, "SESSION_EXPIRED", "This run or branch is unknown, has expired, or was carried into a new run.")
 }
@@ -180,7 +193,7 @@ func (s *Service) at(ctx context.Context, address Address, step func(*db.Tx, *Pl
 	err = s.relay.Write(ctx, func(tx *db.Tx) error {
 		switch place, err = s.find(tx, address.Composer, address.Key, address.State); {
 		case db.Missing(err):
-			place = Place{}
+			place = place.ended()
 			return errRunGone()
 		case err != nil:
 			return err

@@ -19,9 +19,9 @@ func selectRun(tx *db.Tx, id string, composer Composer) (Run, error) {
 	return scanRun(tx.Row(`SELECT `+runColumns+` FROM compose_runs WHERE id = $1 AND composer = $2 AND delete_at > $3`, id, string(composer), tx.Now()))
 }
 
-func insertRun(tx *db.Tx, r Run, network string) error {
-	return tx.Exec(`INSERT INTO compose_runs (`+runColumns+`, delete_at, network, requests) VALUES ($1, $2, $3, $4, $5, 'started', '', 0, 0, $6, $6, $7, 1)`,
-		r.id, string(r.Composer), r.Task, r.ReplyTo, r.cohort, r.Expires, network)
+func insertRun(tx *db.Tx, r Run, network string, keepUntil time.Time) error {
+	return tx.Exec(`INSERT INTO compose_runs (`+runColumns+`, delete_at, network, requests) VALUES ($1, $2, $3, $4, $5, 'started', '', 0, 0, $6, $7, $8, 1)`,
+		r.id, string(r.Composer), r.Task, r.ReplyTo, r.cohort, r.Expires, keepUntil, network)
 }
 
 func countLiveRuns(tx *db.Tx, network string) (all, own int, err error) {
@@ -66,6 +66,12 @@ func deleteOldRuns(tx *db.Tx) ([]Run, error) {
 	return db.List(tx, scanRun, `DELETE FROM compose_runs WHERE id IN (SELECT id FROM compose_runs WHERE delete_at <= $1 LIMIT 8) RETURNING `+runColumns, tx.Now())
 }
 
+// emptyEndedRuns returns one batch of unpublished runs that have ended and still hold states, and forgets their networks.
+func emptyEndedRuns(tx *db.Tx) ([]string, error) {
+	return db.List(tx, db.Value[string], `UPDATE compose_runs SET network = '', states = 0 WHERE id IN
+		(SELECT id FROM compose_runs WHERE expires_at <= $1 AND message_id = '' AND states > 0 LIMIT 8) RETURNING id`, tx.Now())
+}
+
 // Content is stored as gob, since JSON would replace unfinished UTF-8.
 func insertState(tx *db.Tx, runID string, state State, edit string) error {
 	var content bytes.Buffer
@@ -81,7 +87,7 @@ func insertState(tx *db.Tx, runID string, state State, edit string) error {
 
 func scanState(row db.Scanner) (state State, err error) {
 	var content []byte
-	if err := row.Scan(&state.Number, &state.Parent, &content, &state.reviewed); err != nil {
+	if err := row.Scan(&state.Number, &state.Parent, &content, &state.review); err != nil {
 		return state, err
 	}
 	err = gob.NewDecoder(bytes.NewReader(content)).Decode(&state.Content)
@@ -100,16 +106,16 @@ func selectParents(tx *db.Tx, runID string) ([]int, error) {
 	return db.List(tx, db.Value[int], `SELECT parent FROM compose_states WHERE run_id = $1 ORDER BY number`, runID)
 }
 
-func markReviewed(tx *db.Tx, runID string, number int) error {
-	return tx.Exec(`UPDATE compose_states SET reviewed = 1 WHERE run_id = $1 AND number = $2`, runID, number)
+func markReviewed(tx *db.Tx, runID string, number, review int) error {
+	return tx.Exec(`UPDATE compose_states SET reviewed = $3 WHERE run_id = $1 AND number = $2`, runID, number, review)
 }
 
 // markStaged makes one state the only reviewed one, as a keyboard run has one staged draft.
-func markStaged(tx *db.Tx, runID string, number int) error {
-	if err := tx.Exec(`UPDATE compose_states SET reviewed = 0 WHERE run_id = $1 AND reviewed = 1`, runID); err != nil {
+func markStaged(tx *db.Tx, runID string, number, review int) error {
+	if err := tx.Exec(`UPDATE compose_states SET reviewed = 0 WHERE run_id = $1 AND reviewed <> 0`, runID); err != nil {
 		return err
 	}
-	return markReviewed(tx, runID, number)
+	return markReviewed(tx, runID, number, review)
 }
 
 func insertArm(tx *db.Tx, id, runID string, state int, expires time.Time) error {

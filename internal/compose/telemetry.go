@@ -92,7 +92,7 @@ func (s *Service) retire(tx *db.Tx, place Place, messageID string) error {
 	return markPublished(tx, place.Run.id, messageID, tx.Now().Add(s.settings.TraceRetention))
 }
 
-// Sweep deletes one batch of runs past their retention, and returns how many.
+// Sweep deletes one batch of runs past their retention, erases the drafts of ended replies, and returns how many.
 func (s *Service) Sweep(ctx context.Context) (int, error) {
 	return s.db.Sweep(ctx, func(tx *db.Tx) (int, error) {
 		runs, err := deleteOldRuns(tx)
@@ -106,7 +106,16 @@ func (s *Service) Sweep(ctx context.Context) (int, error) {
 				}
 			}
 		}
-		return len(runs), deleteTalliesBefore(tx, oldestCohort(tx))
+		ended, err := emptyEndedRuns(tx)
+		if err != nil {
+			return 0, err
+		}
+		for _, id := range ended {
+			if err := Erase(tx, id); err != nil {
+				return 0, err
+			}
+		}
+		return len(runs) + len(ended), deleteTalliesBefore(tx, oldestCohort(tx))
 	})
 }
 

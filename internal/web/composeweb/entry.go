@@ -45,8 +45,14 @@ func (c *composer) recovery(at *screen, refusal *problem.Error) *screen {
 	case place.Run.Key == nil:
 		if place.Run.ReplyTo == "" {
 			s.note("The link below begins a new conversation. To answer a message, start from that message's reply link.")
+		} else {
+			s.note("The link below begins another reply to %s.", place.Run.ReplyTo)
 		}
 		s.add("Start again", c.freshStart(place.Run.ReplyTo))
+		// Repeating any other refused request might write, which a plain-text link must not do.
+		if s.settled = refusal.Kind == problem.Gone; !s.settled {
+			s.add("Start again in plain text", link{"Plain-text entry page", c.entryPath(place.Run.ReplyTo) + asText})
+		}
 	case place.Run.MessageID != "":
 		s = c.receipt(place.Run)
 		s.Title = refusal.Code
@@ -104,6 +110,7 @@ func (c *composer) notice(*web.Request) (*screen, error) {
 	s, settings := &screen{Title: c.title + ": what is stored"}, c.service.Settings()
 	s.note("A draft is not public, but the server stores it for %s and its operator can read it. Whoever has a run's link can read and publish the draft. "+
 		"Links may be logged, and their words are an encoding, not encryption.", plain.Duration(settings.RunLifetime))
+	s.note("A reply's run remembers which message it answered for %s more, without the draft.", plain.Duration(compose.ReplyMemory))
 	s.note("Links are there for clients that can do nothing else. They grant no permission that your environment withholds. A tool that follows every link can publish.")
 	if c.kind == compose.O200k {
 		s.note("Searched text is stored with the draft. The vocabulary has no special tokens, and says nothing of the tokenizer that your own model uses.")

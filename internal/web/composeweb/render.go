@@ -26,6 +26,9 @@ const asText = "?format=text"
 func (c *composer) send(w http.ResponseWriter, r *web.Request, status int, s *screen) error {
 	maps.Copy(w.Header(), http.Header{"Pragma": {"no-cache"}, "Expires": {"0"}, "Cdn-Cache-Control": {"no-store"}, "Surrogate-Control": {"no-store"}})
 	run := c.runPath(s.place.Run.Key)
+	if s.settled {
+		s.add("This page", link{textLabel, r.URL.EscapedPath() + asText})
+	}
 	if r.Query["format"] == "text" || r.Format() == web.Text {
 		s.anchor(run)
 		return web.Send(w, status, web.TypeText, []byte(s.text(r.Origin, c.path)))

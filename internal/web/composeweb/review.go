@@ -3,6 +3,7 @@ package composeweb
 import (
 	"encoding/hex"
 	"fmt"
+	"math"
 	"net/url"
 	"strings"
 
@@ -72,7 +73,7 @@ func (c *composer) stage(r *web.Request, address compose.Address) (*screen, erro
 	s := c.reviewScreen(place, "Review", "")
 	s.note("%s After that, choose Edit and review again: the text is kept.", c.expiry(grant))
 	s.add("Publish, or go back", link{publishLabel, "/publish?cap=" + url.QueryEscape(grant.Capability)},
-		link{"Edit (discards the staged draft)", fmt.Sprintf("%d.%s.discard", place.Number, secret.Random(6))})
+		link{"Edit (discards the staged draft)", fmt.Sprintf("%d.%d.%s.discard", place.Number, grant.Tag(), secret.Random(6))})
 	c.warnOfEnd(s)
 	s.spellOut("With white space shown", shownBytes(place.Message()))
 	return s, nil
@@ -104,19 +105,23 @@ func (c *composer) publish(r *web.Request) (*screen, error) {
 	return c.show(place, err, "")
 }
 
+// discard reads its step as STATE.TAG.NONCE.
 func (c *composer) discard(r *web.Request) (*screen, error) {
-	state, _, _ := strings.Cut(r.PathValue("step"), ".")
+	state, rest, _ := strings.Cut(r.PathValue("step"), ".")
+	digits, _, _ := strings.Cut(rest, ".")
+	tag, ok := below(digits, math.MaxInt)
 	address, err := c.address(r, state)
-	if err != nil {
-		return nil, err
+	if err != nil || !ok {
+		return nil, errLink()
 	}
-	place, err := c.service.Discard(r.Context(), address)
+	place, err := c.service.Discard(r.Context(), address, tag)
 	return c.show(place, err, "")
 }
 
 func (c *composer) receipt(run compose.Run) *screen {
-	s := &screen{Title: "Published"}
+	s := &screen{Title: "Published", settled: true}
 	s.note("This run published %s.", run.MessageID)
-	s.add("Read", link{"View public message", "/message/" + run.MessageID + "/view"})
+	s.add("Read", link{"View public message", "/message/" + run.MessageID + "/view"},
+		link{"Check its thread for replies", "/thread/" + run.ConversationID + "?fresh=" + secret.Random(6)})
 	return s
 }

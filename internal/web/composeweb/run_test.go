@@ -64,7 +64,7 @@ func TestAHiddenParentIsUnknown(t *testing.T) {
 func TestARunPublishesOnceAndOnlyOnPurpose(t *testing.T) {
 	eachComposer(t, func(t *testing.T, entry string) {
 		w := newWriter(t)
-		draft := w.start(entry).write("Hello").URL.String()
+		draft := w.start(entry).write("Hello!").URL.String()
 		link := w.toPublishLink()
 		if w.has("expires in", "is kept").open(w.URL.String(), 200).href(publish) != link {
 			t.Error("fetching the page again changed its publish link")
@@ -139,5 +139,29 @@ func TestPlainTextPagesAloneCanPublish(t *testing.T) {
 			page = w.server.Get(match[1])
 		}
 		w.server.Get("/poll").Is("entries.0.body", "Hello")
+	})
+}
+
+func TestAnEndedRunLeadsBackToItsReplyWithoutItsDraft(t *testing.T) {
+	eachComposer(t, func(t *testing.T, entry string) {
+		w := newWriter(t)
+		parent := w.post("Ask Zorblat")
+		draft := w.start(entry + "reply/" + parent.ID).write("Hello!").URL.String()
+		last := w.toPublishLink()
+		if entry == keyboard {
+			last = w.href(edit)
+		}
+		w.server.Clock.Advance(time.Hour)
+		w.server.Sweep()
+		w.wantCount("compose_states", 0)
+		w.wantCount("compose_events", 0)
+		for _, link := range []string{draft, last} {
+			w.open(link, 410).has("SESSION_EXPIRED", "another reply to "+parent.ID).lacks("Hello")
+			w.server.Get(w.href(plainPage)).Want(410).HeaderIs("Content-Type", "text/plain; charset=utf-8").Has("reply/" + parent.ID)
+		}
+		w.click(freshStart, startLabel(entry)).write("I").publishes("I").Is("reply_to", parent.ID)
+		w.server.Clock.Advance(24 * time.Hour)
+		w.server.Sweep()
+		w.open(last, 410).has("SESSION_EXPIRED", "begins a new conversation").lacks(parent.ID)
 	})
 }

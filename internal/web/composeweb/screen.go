@@ -41,6 +41,8 @@ type screen struct {
 	place compose.Place
 	event string
 	shown []compose.Candidate
+	// settled is set where asking for the same URL again can change nothing.
+	settled bool
 }
 
 func (s *screen) note(format string, args ...any) {
