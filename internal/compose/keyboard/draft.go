@@ -40,9 +40,9 @@ func (d Draft) Complete(word string) Draft {
 	return Draft{strings.TrimSuffix(d.Text, d.Partial()) + word, d.Rest, true}
 }
 
-// Type appends one character. It adds a space only before a letter or digit that follows a chosen word.
+// Type appends one character. It adds a space only before a letter, digit or opening bracket that follows a chosen word.
 func (d Draft) Type(key rune) Draft {
-	if d.WordDone && (unicode.IsLetter(key) || unicode.IsDigit(key)) {
+	if d.WordDone && (unicode.IsLetter(key) || unicode.IsDigit(key) || strings.ContainsRune("([{", key)) {
 		d.Text += " "
 	}
 	return Draft{d.Text + string(key), d.Rest, d.WordDone && strings.ContainsRune(".,!?;:)", key)}

@@ -13,6 +13,8 @@ func TestEditing(t *testing.T) {
 		"Hello, you":        hello.Type(',').AddWords("you"),
 		"Hello you":         hello.Type(' ').AddWords("you"),
 		"Hello x":           hello.Type('x'),
+		"Hello (you":        hello.Type('(').AddWords("you"),
+		"Hello(":            hello.Join().Type('('),
 		"Hellos":            hello.Join().Type('s'),
 		"Hello-world":       hello.Type('-').AddWords("world"),
 		"Hello - world":     hello.Type(' ').Type('-').AddWords("world"),
@@ -46,6 +48,10 @@ func TestOffers(t *testing.T) {
 		{Draft{"Thank", "", true}, "", "you", "You"},
 		{Draft{Text: "I do"}, "", "don't", "Don't"},
 		{Draft{Text: "I do"}, "", "don’t", "Don’t"},
+		{Draft{Text: "I dont"}, "", "don't", "Don't"},
+		{Draft{Text: "Some, e.g."}, "", "the", "The"},
+		{Draft{Text: "I.e. "}, "", "the", "The"},
+		{Draft{Text: "I like pie."}, "", "The", "the"},
 		{Draft{Text: "th"}, "", "the", "The"},
 		{Draft{Text: "see you on Mo"}, "", "Monday", "monday"},
 		{Draft{"About", "", true}, "Ask Zorblat about porn", "Zorblat", "porn"},
@@ -58,7 +64,7 @@ func TestOffers(t *testing.T) {
 	} {
 		offer := model.Offer(c.draft, c.parent)
 		labels := map[string]bool{}
-		shown := slices.Concat(offer.Completions, offer.NextWords)
+		shown := slices.Concat(offer.Contractions, offer.Completions, offer.NextWords)
 		for _, key := range slices.Concat(offer.Keys, offer.LastBlock, offer.EarlierBlock) {
 			shown = append(shown, Label(key))
 		}

@@ -58,10 +58,12 @@ func (n ngrams) learn(text string) {
 // Model predicts English words. It is immutable, and safe for concurrent use.
 type Model struct {
 	// books lists each context's words from most to least frequent.
-	books      ngrams
-	talk       ngrams
-	spellings  map[string]string
-	unsuitable filter
+	books     ngrams
+	talk      ngrams
+	spellings map[string]string
+	// contractions holds the place of the apostrophe, by the word without it.
+	contractions map[string]int
+	unsuitable   filter
 }
 
 // Load reads the embedded data. It is costly, so call it once, on first use.
@@ -79,6 +81,12 @@ func Load() (*Model, error) {
 	for line := range strings.Lines(conversation) {
 		m.talk.learn(line)
 		learnSpellings(m.spellings, line)
+	}
+	m.contractions = map[string]int{}
+	for _, c := range slices.Concat(m.books[""].counts, m.talk[""].counts) {
+		if before, after, found := strings.Cut(c.word, "'"); found {
+			m.contractions[before+after] = len(before)
+		}
 	}
 	return m, nil
 }
@@ -139,7 +147,10 @@ func tokens(text string) []string {
 	var found []string
 	for text != "" {
 		rest := strings.TrimLeftFunc(text, inWord)
-		if rest == text {
+		if head := text[:min(len(text), len("e.g."))]; strings.EqualFold(head, "e.g.") || strings.EqualFold(head, "i.e.") {
+			// These end no sentence: they lead on as a comma does.
+			found, rest = append(found, ","), text[len(head):]
+		} else if rest == text {
 			if strings.Contains(".!?\n,;:", text[:1]) {
 				found = append(found, text[:1])
 			}

@@ -19,6 +19,8 @@ const (
 type Offer struct {
 	// Completions replace the word being spelled, and begin with the letters typed so far.
 	Completions []string
+	// Contractions replace the word being spelled, which lacks only their apostrophe.
+	Contractions []string
 	// NextWords keep the whole draft. One that could be taken for a completion or a key begins with a visible space.
 	NextWords []string
 	// Keys are always there. LastBlock and EarlierBlock are those that the draft or its parent drew on.
@@ -59,6 +61,10 @@ func (m *Model) Offer(d Draft, parent string) Offer {
 		if word := fold(partial); word == "a" || word == "i" {
 			limit = wordsOffered * 3 / 4
 		}
+		offer.Contractions = m.contract(partial, curly)
+		for _, label := range offer.Contractions {
+			taken[label] = true
+		}
 		ranked := p.withPhrases(p.rank(historyOf(before), fold(partial)))
 		offer.Completions = fill(wordsOffered-limit, ranked, false, func(word string) string { return asTyped(partial, word) })
 	}
@@ -70,6 +76,23 @@ func (m *Model) Offer(d Draft, parent string) Offer {
 		return words
 	})
 	return offer
+}
+
+// contract puts each apostrophe into a word typed without one. The letters keep their case, but for the pronoun I.
+func (m *Model) contract(partial string, curly bool) []string {
+	at, known := m.contractions[fold(partial)]
+	if !known || len(partial) != len(fold(partial)) {
+		return nil
+	}
+	before, after := partial[:at], partial[at:]
+	if before == "i" {
+		before = "I"
+	}
+	forms := []string{before + "'" + after, before + "’" + after}
+	if curly {
+		slices.Reverse(forms)
+	}
+	return forms
 }
 
 // basicKeys lists printable ASCII, tab, newline, the curly apostrophe and the dash.

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// contentBudget is what the draft, notes and links may take of a 16,000-byte page. The rest is layout and headings.
-	contentBudget = 14500
+	// contentBudget is what the draft, notes and links may take of a 16,000-byte page. The rest is 1,500 for the layout's CSS, and its markup and the headings.
+	contentBudget = 13700
 	// shortBase keeps the numbers in links short.
 	shortBase = 36
 )
@@ -62,6 +62,8 @@ func keyboardEdit(op byte, arg string) edit {
 			d = d.AddWords(arg)
 		case op == opComplete && isText:
 			d = d.Complete(d.Partial() + arg)
+		case op == opContract && isText:
+			d = d.Complete(arg)
 		case op == opJoin:
 			d = d.Join()
 		case op == opDeleteCharacter:
@@ -111,6 +113,11 @@ func (c *composer) keyboardScreen(place compose.Place) (*screen, error) {
 	}
 	s.add("Top predictions: "+finish, completions[:topCompletions]...)
 	s.add("Top predictions: "+add, next[:topNext]...)
+	var contractions []link
+	for _, word := range offer.Contractions {
+		contractions = append(contractions, s.step(word, opContract, word))
+	}
+	s.add("Replace “"+partial+"” with", contractions...)
 	s.add("Edit", edits...)
 
 	room := s.budget()
@@ -168,7 +175,7 @@ func lastRunes(text string, count int) string {
 func (s *screen) keysHeading() string {
 	const heading = "Type one character (␠ space, ␊ new line, ␉ tab); "
 	if s.place.WordDone {
-		return heading + "a space goes before a letter or digit"
+		return heading + "a space goes before a letter, digit or opening bracket"
 	}
 	return heading + "no space is added"
 }

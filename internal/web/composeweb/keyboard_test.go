@@ -51,3 +51,17 @@ func TestASecondReviewVoidsTheFirst(t *testing.T) {
 	w.open(first, 410).open(firstEdit, 200).shows("Hello").open(second, 201)
 	w.server.Get("/poll").Is("returned_count", 1).Is("entries.0.body", "Hello!")
 }
+
+func TestAnOldEditLinkSparesALaterReviewOfTheSameText(t *testing.T) {
+	w := newWriter(t)
+	first := w.start(keyboard).write("Hello").toPublishLink()
+	firstEdit := w.href(edit)
+	second := w.click(edit).toPublishLink()
+	w.open(firstEdit, 200).open(first, 410).open(second, 201)
+}
+
+func TestContractionsAbbreviationsAndBrackets(t *testing.T) {
+	w := newWriter(t)
+	w.start(keyboard).click("i", "m", "I'm", "(", "e", ".", "g", ".", "the", ")", "d", "o", "n", "t").has(">don’t<").click("don't")
+	w.click("Join: no space before the next key", "[").shows("I'm (e.g. the) don't[")
+}

@@ -17,6 +17,7 @@ const (
 	opBytes, opPrefix, opCatalogue, opCharacters, opWords = 'B', 'P', 'L', 'U', 'W'
 
 	opKey, opWord, opComplete, opJoin                            = 'k', 'w', 'c', 'j'
+	opContract                                                   = 'f'
 	opDeleteCharacter, opDeleteWord, opRepair, opLeaveOut, opEnd = 'b', 'd', 'r', 'l', 'e'
 	opByte, opToken, opSearch, opApply, opNaming                 = 'x', 't', 's', 'a', 'n'
 )

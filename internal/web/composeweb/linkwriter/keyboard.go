@@ -22,7 +22,7 @@ func chooseKey(page Page, written, target string) (move, bool) {
 		return best, true
 	}
 	wanted, _ := utf8.DecodeRuneInString(target[len(written):])
-	if join, offered := page.Find("Join: no space before the next key"); offered && alphanumeric(wanted) {
+	if join, offered := page.Find("Join: no space before the next key"); offered && startsWord(wanted) {
 		return move{join, written}, true
 	}
 	for _, link := range page.Links {
@@ -41,7 +41,7 @@ func keyboardEffect(link Link, written string) (text string, wholeWord bool) {
 	switch heading := link.Heading; {
 	case strings.HasPrefix(heading, "Type one character"):
 		key := keyOf(link.Label)
-		if strings.Contains(heading, "a space goes before a letter or digit") && alphanumeric(key) {
+		if strings.Contains(heading, "a space goes before a letter, digit or opening bracket") && startsWord(key) {
 			written += " "
 		}
 		return written + string(key), false
@@ -55,6 +55,8 @@ func keyboardEffect(link Link, written string) (text string, wholeWord bool) {
 	}
 	return "", false
 }
+
+func startsWord(key rune) bool { return alphanumeric(key) || strings.ContainsRune("([{", key) }
 
 func keyOf(label string) rune {
 	if digits, named := strings.CutPrefix(label, "U+"); named {
