@@ -28,27 +28,32 @@ type Token struct {
 // Vocabulary is safe for concurrent use.
 type Vocabulary struct {
 	byText   []Token
-	byRank   []int32  // places in byText
-	listings sync.Map // of Listing, by prefix
+	byRank   []int32             // places in byText
+	groups   [groupCount][]int32 // ranks
+	listings sync.Map            // of Listing, by prefix
 }
 
 // Load builds the index. It is costly, so call it once, on first use.
 func Load() (*Vocabulary, error) {
 	source := codec.NewO200kBase()
 	byText := make([]Token, Size)
+	var groups [groupCount][]int32
 	for rank := range byText {
 		text, err := source.Decode([]uint{uint(rank)})
 		if err != nil {
 			return nil, fmt.Errorf("read o200k rank %d: %w", rank, err)
 		}
 		byText[rank] = Token{rank, text}
+		for _, group := range []Group{All, groupOf(text)} {
+			groups[group] = append(groups[group], int32(rank))
+		}
 	}
 	slices.SortFunc(byText, func(a, b Token) int { return cmp.Compare(a.Text, b.Text) })
 	byRank := make([]int32, Size)
 	for place, token := range byText {
 		byRank[token.Rank] = int32(place)
 	}
-	return &Vocabulary{byRank: byRank, byText: byText}, nil
+	return &Vocabulary{byRank: byRank, byText: byText, groups: groups}, nil
 }
 
 // Token returns the ordinary token of that rank, if there is one.

@@ -3,6 +3,7 @@ package composeweb
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/parley/parley/internal/compose"
 	"github.com/parley/parley/internal/compose/o200k"
@@ -53,23 +54,38 @@ func (s *screen) bytes(arg string) {
 	s.add("Add one byte"+signs, links...)
 }
 
+// catalogue shows tokens by rank. arg is PAGE.GROUP.
 func (s *screen) catalogue(vocabulary *o200k.Vocabulary, arg string) error {
-	page, ok := below(arg, o200k.Size/cataloguePage+1)
+	labels := []string{o200k.All: "All tokens", o200k.Space: "Spaces only", o200k.Letter: "Letters only", o200k.Digit: "Digits only", o200k.Symbol: "Symbols only"}
+	pageDigits, groupDigits, _ := strings.Cut(arg, ".")
+	group, ok := below(groupDigits, len(labels))
 	if !ok {
 		return errLink()
 	}
-	var tokens, pages []link
-	for rank := page * cataloguePage; rank < min((page+1)*cataloguePage, o200k.Size); rank++ {
-		token, _ := vocabulary.Token(rank)
+	ranks := vocabulary.Ranks(o200k.Group(group))
+	page, ok := below(pageDigits, (len(ranks)+cataloguePage-1)/cataloguePage)
+	if !ok {
+		return errLink()
+	}
+	var tokens, pages, groups []link
+	for _, rank := range ranks[page*cataloguePage : min((page+1)*cataloguePage, len(ranks))] {
+		token, _ := vocabulary.Token(int(rank))
 		tokens = append(tokens, s.token(token))
 	}
 	for _, move := range []int{-1000, -100, -10, -1, 1, 10, 100, 1000} {
-		if to := page + move; to >= 0 && to*cataloguePage < o200k.Size {
-			pages = append(pages, s.step(fmt.Sprintf("Ranks from %d", to*cataloguePage), opCatalogue, strconv.Itoa(to)))
+		if to := page + move; to >= 0 && to*cataloguePage < len(ranks) {
+			pages = append(pages, s.step(fmt.Sprintf("Ranks from %d", ranks[to*cataloguePage]), opCatalogue, fmt.Sprintf("%d.%d", to, group)))
 		}
 	}
+	for other, label := range labels {
+		if other != group {
+			groups = append(groups, s.step(label, opCatalogue, fmt.Sprintf("0.%d", other)))
+		}
+	}
+	s.note("Showing: %s.", labels[group])
 	s.add("Add a token"+signs, tokens...)
 	s.add("Open another page", pages...)
+	s.add("Open a group, by first character", groups...)
 	return nil
 }
 

@@ -102,7 +102,7 @@ func (c *composer) tokenScreen(place compose.Place, event string) (*screen, erro
 		for first := ' '; first <= '~'; first++ {
 			firsts = append(firsts, s.prefix(vocabulary, string(first)))
 		}
-		browse = append(browse, s.step("Browse tokens by prefix", opPrefix, "0.0.0.0"), s.step("Browse tokens by rank", opCatalogue, "0"))
+		browse = append(browse, s.step("Browse tokens by prefix", opPrefix, "0.0.0.0"), s.step("Browse tokens by rank", opCatalogue, "0.0"))
 	}
 	s.add("Add a token"+signs, tokens...)
 	s.add("Find more", browse...)

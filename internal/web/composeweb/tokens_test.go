@@ -120,3 +120,24 @@ func TestThePlainTextLinkKeepsThePage(t *testing.T) {
 	w.server.Get(w.start(o200k).click("Hello", "P ›").href(plainPage)).Want(200).Has("Prefix: P\n")
 	w.server.Get(w.click(review, arm).href(plainPage)).Want(200).Has(publish + " " + w.href(publish))
 }
+
+func TestAReceiptLeadsToItsThreadAndToPlainText(t *testing.T) {
+	w := newWriter(t)
+	parent := w.post("Ask Zorblat")
+	link := w.start(words + "reply/" + parent.ID).click("Hello").toPublishLink()
+	for range 2 {
+		w.server.Get(w.open(link, 200).href("Check its thread for replies")).Want(200).Has("Ask Zorblat", "Hello")
+		w.server.Get(w.href(plainPage)).Want(200).HeaderIs("Content-Type", "text/plain; charset=utf-8").Has("Published", "/thread/"+parent.ConversationID)
+	}
+	w.wantCount("relay_messages", 2)
+}
+
+func TestTheCatalogueHasGroups(t *testing.T) {
+	w := newWriter(t)
+	w.start(o200k).click("Browse tokens by rank", "Digits only").lacks(">a<").click("7")
+	w.click("Browse tokens by rank", "Spaces only").lacks(">7<").click("␠the")
+	w.click("Browse tokens by rank", "Letters only").lacks(">!<").click("a")
+	w.click("Browse tokens by rank", "Symbols only").lacks(">a<").click("All tokens", "Symbols only", "!").shows("7 thea!")
+	digits := w.click("Browse tokens by rank").href("Digits only")
+	w.open(strings.Replace(digits, "L0.", "L999.", 1), 404).open(digits+"s", 404)
+}
