@@ -26,7 +26,7 @@ type composer struct {
 // Routes declares the composers. gate refuses while the relay's write switch is off.
 func Routes(service *compose.Service, gate func(context.Context) error) []web.Route {
 	routes := []web.Route{{
-		Method: http.MethodGet, Path: "/admin/api/composer-analytics", Access: web.Admin, Result: analytics{},
+		Method: http.MethodGet, Path: "/admin/api/composer-analytics", Access: web.Moderator, Result: analytics{},
 		Summary: "Monthly composer outcomes, without small cohorts.",
 		Handle: func(w http.ResponseWriter, r *web.Request) error {
 			cohorts, err := service.Cohorts(r.Context())

@@ -113,6 +113,8 @@ func TestAnalyticsHideSmallCohortsAndCountAnExpiredLinkOnce(t *testing.T) {
 	}
 	w.wantCount("compose_events", 0)
 	w.server.Get(path).Want(401)
+	w.server.Get(path, apptest.Key(w.server.AddAccount("owen", "owner"))).Want(401)
+	w.server.Get(path, apptest.Key(w.server.AddAccount("mona", "moderator"))).Want(200)
 }
 
 func TestThePlainTextLinkKeepsThePage(t *testing.T) {
