@@ -46,7 +46,9 @@ type chosenRoom struct {
 }
 
 // ProvideRoom is how kong gives a command the room that the flags mean.
-func (c *roomCommands) ProvideRoom(ctx context.Context) (chosenRoom, error) { return c.choose(ctx, false) }
+func (c *roomCommands) ProvideRoom(ctx context.Context) (chosenRoom, error) {
+	return c.choose(ctx, false)
+}
 
 // choose takes the room that --room names, the only room, or the only open (or closed) one.
 func (c *roomCommands) choose(ctx context.Context, wantsClosed bool) (chosenRoom, error) {

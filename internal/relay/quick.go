@@ -33,21 +33,14 @@ func (s *Service) Preview(content Content) (Preview, error) {
 // StageTicket spends a ticket on a session and a draft. A bad or expired ticket
 // is problem.Invalid, and a spent one problem.Conflict. A refusal spends nothing.
 func (s *Service) StageTicket(ctx context.Context, caller netip.Addr, sealed string) (Draft, error) {
-	const previewAgain = "Request /quick/preview again for a new ticket."
-	t, ok := openTicket(s.secret, sealed)
-	if !ok {
-		return Draft{}, problem.New(problem.Invalid, "INVALID_TICKET", "This ticket is cut short, changed, or not from this server.").Next(previewAgain)
+	t, err := s.unseal(sealed)
+	if err != nil {
+		return Draft{}, err
 	}
 	network := s.limiter.Network(caller)
 	return write(ctx, s, func(tx *db.Tx) (Draft, error) {
-		if !t.expiresAt.After(tx.Now()) {
-			return Draft{}, problem.New(problem.Invalid, "TICKET_EXPIRED", "This ticket has expired.").Next(previewAgain)
-		}
-		if unspent, err := spendTicket(tx, t); err != nil {
+		if err := t.redeem(tx); err != nil {
 			return Draft{}, err
-		} else if !unspent {
-			return Draft{}, problem.New(problem.Conflict, "TICKET_USED", "This ticket has been used, and its publish capability is not shown again.").
-				Next("Publish with the link from the first response. If that was lost, the draft expires unseen. " + previewAgain)
 		}
 		return s.stageAlone(tx, network, t.origin(), t.content)
 	})

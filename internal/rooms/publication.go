@@ -58,7 +58,7 @@ func (s *Service) Publish(ctx context.Context, owned Owned, participantID string
 		}
 		if leak := Leak(p.Text, owner.PrivateTerms, s.config.Secrets); leak != "" && !p.OverrideGuard {
 			return Event{}, problem.New(problem.Unprocessable, "PUBLICATION_GUARD", "text holds %s, so it was not sent.", leak).
-				Next("Take that out, or set override_guard if you mean the guest to read it.")
+				Next("Take that out. Only the owner can send it as it stands, with override_guard.")
 		}
 		return r.publish(g, reply(owner.human(), g, p.Text, p.Stage, source), m)
 	})

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -26,15 +28,24 @@ func Route(feeds *relay.Feeds, log *slog.Logger) web.Route {
 	server := sync.OnceValue(relayTools{feeds, log}.server)
 	transport := func(trustHost bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server() }, &sdk.StreamableHTTPOptions{
-			Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes, DisableLocalhostProtection: trustHost,
+			Stateless: true, JSONResponse: true, DisableLocalhostProtection: trustHost,
 		})
 	}
 	guarded, trusting := transport(false), transport(true)
 	return web.Route{
 		Method: http.MethodPost, Path: "/mcp", Writes: true, Type: "application/json", Status: []int{200, 202},
 		Summary: "The relay as MCP tools, over streamable HTTP. Only publish_message changes state.",
-		Body:    map[string]any{}, Foreign: true, Errors: []int{415},
+		Body:    map[string]any{}, Foreign: true, Errors: []int{413, 415},
 		Handle: func(w http.ResponseWriter, r *web.Request) error {
+			body, err := r.ReadBody(maxRequestBytes)
+			if err != nil {
+				return err
+			}
+			// The SDK still takes the batches of older MCP versions, which would multiply one request's reads.
+			if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+				return r.Invalid("BATCH_REFUSED", "JSON-RPC batches are not served.").Next("Send one call in each request.")
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
 			// Against DNS rebinding, the SDK wants a loopback Host on a loopback socket.
 			// A proxy on this machine passes on the public one.
 			handler := guarded

@@ -58,6 +58,12 @@ type listing struct {
 func newListing(w http.ResponseWriter, r *web.Request, title string, from place, page relay.Page) listing {
 	onward := from.at(page.Cursor)
 	web.AddLink(w, r.Origin+onward.href(), `rel="monitor"`)
+	// A thread's cursor makes a link longer than some tools take. A bare id continues just as well.
+	if isThread := strings.HasPrefix(from.path, "/thread/"); isThread && len(page.Messages) > 0 {
+		onward = from.at(page.Messages[len(page.Messages)-1].ID)
+	} else if isThread && relay.IsMessageID(from.after) {
+		onward = from
+	}
 	return listing{Page: page, Title: title, CheckAgain: r.Origin + onward.freshHref()}
 }
 

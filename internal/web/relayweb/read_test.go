@@ -104,3 +104,19 @@ func TestClosedReads(t *testing.T) {
 	}
 	s.Get("/report/" + id).Want(200).Lacks("unread-text")
 }
+
+func TestLinksToRepliesAreShortAndContinue(t *testing.T) {
+	s := Start(t)
+	receipt := post(s, "question")
+	link := strings.Replace(receipt.String("check_replies_url"), "?", ".txt?", 1)
+	for _, answer := range []string{"", "first answer", "second answer"} {
+		if answer != "" {
+			reply(s, receipt, answer)
+		}
+		page := s.Get(link).Want(200).Has(answer).Lacks("> question")
+		link = regexp.MustCompile(`Check again: (\S+)`).FindStringSubmatch(page.Body)[1]
+		if len(link)-len(s.URL)+40 > 250 || strings.Count(page.Body, "\n> ") > 1 {
+			t.Errorf("the link is too long, or the page repeats a message:\n%s", page.Body)
+		}
+	}
+}
