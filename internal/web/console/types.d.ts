@@ -32,6 +32,7 @@ type Policy = {
   status: string;
   pause_reason: string | null;
   pause_detail: string | null;
+  review: boolean;
   max_wakes: number;
   wakes_used: number;
   max_usage_tokens: number;

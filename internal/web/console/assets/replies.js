@@ -55,12 +55,24 @@ export function automaticReplies({ path, refresh }, hasAgent) {
     update({ external_agent_wake: policy, turns, status }, events) {
       // The policy says only when its window ends.
       enabledAt = events.findLast((event) => event.code === "replies_enabled")?.at ?? enabledAt;
+      // A new allowance starts from the last one, so that renewing never drops review unasked.
+      if (!settings.open) {
+        wakes.valueAsNumber = policy.max_wakes;
+        tokens.valueAsNumber = policy.max_usage_tokens;
+        review.checked = policy.review;
+      }
       const left = secondsUntil(policy.expires_at ?? 0);
       const span = Math.max(1, (policy.expires_at ?? 0) - enabledAt);
       const tone = { active: "good", paused: "warn" }[policy.status];
       fill(
         state,
-        h("p", "line", badge(policy.status, tone), turns > 0 && badge(`${count(turns, "turn")} under way`)),
+        h(
+          "p",
+          "line",
+          badge(policy.status, tone),
+          policy.review && badge("held for review"),
+          turns > 0 && badge(`${count(turns, "turn")} under way`),
+        ),
         policy.pause_reason && h("p", "text", policy.pause_detail ?? words(policy.pause_reason)),
         policy.status !== "off" &&
           h(

@@ -5,7 +5,6 @@ import { demo } from "./demo.js";
 import { dialogue } from "./dialogue.js";
 import { badge, card, h, named, redrawing, show } from "./dom.js";
 import { form } from "./form.js";
-import { words } from "./format.js";
 import { invitation } from "./invitation.js";
 import { sessionList } from "./listing.js";
 import { signedIn, start } from "./signin.js";
@@ -67,7 +66,7 @@ function ownedRoom(session) {
     ),
   );
   const guest = query.get("participant") ?? (participants.length === 1 ? participants[0].id : "");
-  if (!guest) {
+  if (!participants.some((peer) => peer.id === guest)) {
     return show(
       h("h1", {}, named(session.title)),
       participants.length > 0 ? card("Choose a peer", peers) : h("p", {}, "Nobody has been invited yet."),
@@ -90,9 +89,9 @@ function ownedRoom(session) {
         signal,
       });
       room.draw(page);
-      const { status, pause_reason } = (await snapshot(id, signal)).external_agent_wake;
+      const { status, pause_detail } = (await snapshot(id, signal)).external_agent_wake;
       redraw(status, () => [
-        h("p", "line", badge(status, status === "active" ? "good" : ""), pause_reason && words(pause_reason)),
+        h("p", "line", badge(status, status === "active" ? "good" : ""), pause_detail),
         status === "active" && form("Pause automatic replies", pause),
       ]);
       return page;
