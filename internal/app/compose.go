@@ -11,7 +11,7 @@ type ComposeSettings struct {
 }
 
 func (a *App) addCompose() error {
-	if err := a.Settings.Compose.Check(); err != nil {
+	if err := requirePositive("--compose-", a.Settings.Compose); err != nil {
 		return err
 	}
 	composers := compose.New(a.DB, a.secret, a.limiter, a.Commons, a.Settings.Compose.InEffect(a.Settings.Retention))

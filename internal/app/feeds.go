@@ -12,10 +12,11 @@ type FeedSettings = relay.FeedSettings
 
 func (a *App) addFeeds() error {
 	a.Router.Add(openapi.Routes(a.Router.Routes)...)
-	if err := a.Settings.FeedSettings.Check(); err != nil || a.Commons == nil {
+	settings := a.Settings.FeedSettings
+	if err := settings.Check(); err != nil || a.Commons == nil {
 		return err
 	}
-	feeds := relay.NewFeeds(a.Commons, a.Settings.FeedSettings)
+	feeds := relay.NewFeeds(a.Commons, settings)
 	a.Router.Add(relayweb.FeedRoutes(feeds)...)
 	a.Router.Add(mcp.Route(feeds, a.log))
 	a.workers = append(a.workers, feeds.Work)

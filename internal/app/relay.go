@@ -15,7 +15,7 @@ type RelayParts struct {
 
 func (a *App) addRelay() error {
 	settings := a.Settings.RelaySettings
-	if err := settings.Check(); err != nil {
+	if err := requirePositive("--", settings); err != nil {
 		return err
 	}
 	commons := relay.New(a.DB, a.secret, a.limiter, settings)

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -148,6 +149,19 @@ func (s *Settings) check() (err error) {
 	for _, name := range s.WelcomeFetcher {
 		if name == "" || strings.ContainsAny(name, "*:#\r\n") {
 			return fmt.Errorf("--welcome-fetcher: expected one fetcher's name, such as ModelContextProtocol, but got %q", name)
+		}
+	}
+	return nil
+}
+
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+// requirePositive refuses a lifetime or limit of zero or less in a group of
+// settings, which would stop all use or delete at once.
+func requirePositive(flagPrefix string, group any) error {
+	for field, value := range reflect.ValueOf(group).Fields() {
+		if value.CanInt() && value.Int() <= 0 {
+			return fmt.Errorf("%s%s must be above zero", flagPrefix, strings.ToLower(wordStart.ReplaceAllString(field.Name, "-$0")))
 		}
 	}
 	return nil

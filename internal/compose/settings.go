@@ -1,9 +1,6 @@
 package compose
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // Settings are the composers' lifetimes and limits. The longest message and designation,
 // browsed byte by byte, take 1,323 states and under 4,000 events.
@@ -18,20 +15,6 @@ type Settings struct {
 	StepsPerMinute int `default:"600" help:"Composer links that one address may follow in a minute."`
 	MaxStates      int `default:"2400" help:"Draft states of one run."`
 	MaxEvents      int `default:"5000" help:"Pages recorded for one run of a token composer."`
-}
-
-// Check refuses a lifetime or limit of zero or less.
-func (s Settings) Check() error {
-	for flag, positive := range map[string]bool{
-		"start-lifetime": s.StartLifetime > 0, "run-lifetime": s.RunLifetime > 0, "arm-lifetime": s.ArmLifetime > 0,
-		"trace-retention": s.TraceRetention > 0, "max-runs": s.MaxRuns > 0, "runs-per-address": s.RunsPerAddress > 0,
-		"steps-per-minute": s.StepsPerMinute > 0, "max-states": s.MaxStates > 0, "max-events": s.MaxEvents > 0,
-	} {
-		if !positive {
-			return fmt.Errorf("--compose-%s must be above zero", flag)
-		}
-	}
-	return nil
 }
 
 // InEffect shortens a start link to its run, which it could otherwise open twice,

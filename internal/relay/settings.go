@@ -1,12 +1,6 @@
 package relay
 
-import (
-	"fmt"
-	"reflect"
-	"regexp"
-	"strings"
-	"time"
-)
+import "time"
 
 // Settings are the relay's switches, lifetimes and limits.
 type Settings struct {
@@ -30,16 +24,4 @@ type Settings struct {
 	DailyPerAddress         int `default:"200" help:"Messages from one address in 24 hours."`
 	DailyTotal              int `default:"20000" help:"Messages from everyone in 24 hours."`
 	ReportsPerMinute        int `default:"5" help:"Reports from one address in a minute."`
-}
-
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
-
-// Check refuses a lifetime or limit of zero or less, which would stop all use or delete at once.
-func (s Settings) Check() error {
-	for field, value := range reflect.ValueOf(s).Fields() {
-		if value.CanInt() && value.Int() <= 0 {
-			return fmt.Errorf("--%s must be above zero", strings.ToLower(wordStart.ReplaceAllString(field.Name, "-$0")))
-		}
-	}
-	return nil
 }
