@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/problem"
@@ -22,6 +23,8 @@ type writer struct {
 	db              *DB
 	pool            pool
 	trusted, public chan *operation
+
+	commits, operations, refusals atomic.Uint64
 
 	admission sync.RWMutex // orders submit against stop
 	stopping  bool
@@ -53,6 +56,7 @@ func startWriter(d *DB, connections pool) *writer {
 func (w *writer) submit(ctx context.Context, queue chan *operation, run func(*Tx) error) error {
 	op := &operation{ctx: ctx, run: run, result: make(chan error, 1)}
 	if !w.enqueue(queue, op) {
+		w.refusals.Add(1)
 		return problem.New(problem.Unavailable, "OVERLOADED", "The server cannot take more writes just now. Nothing was changed.").
 			Next("Repeat the same request in a moment.").After(time.Second)
 	}
@@ -121,6 +125,10 @@ func (w *writer) commit(batch []*operation) {
 		}
 		return nil
 	})
+	if err == nil {
+		w.commits.Add(1)
+		w.operations.Add(uint64(len(batch)))
+	}
 	for _, op := range batch {
 		if err != nil {
 			op.result <- err

@@ -32,7 +32,7 @@ func (s *Service) Read(ctx context.Context, conversationID, after string, size i
 	if err := checkConversationID(conversationID); err != nil {
 		return Page{}, err
 	}
-	return read(ctx, s, func(tx *db.Tx) (Page, error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (Page, error) {
 		from, err := resolveCursor(tx, conversationID, after)
 		if err != nil {
 			return Page{}, err
@@ -57,7 +57,7 @@ func (s *Service) LatestOf(ctx context.Context, conversationID string, size int)
 	if err := checkConversationID(conversationID); err != nil {
 		return Page{}, err
 	}
-	return read(ctx, s, func(tx *db.Tx) (Page, error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (Page, error) {
 		messages, err := selectLatestMessages(tx, conversationID, s.oldestRetained(tx), size)
 		if err != nil {
 			return Page{}, err

@@ -51,7 +51,7 @@ func (m Message) Transport() string {
 
 // Message returns a message that the public may read. See Visible.
 func (s *Service) Message(ctx context.Context, id string) (Message, error) {
-	return read(ctx, s, func(tx *db.Tx) (Message, error) { return s.Visible(tx, id) })
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (Message, error) { return s.Visible(tx, id) })
 }
 
 // Visible returns a message that the public may read. Unknown, hidden and expired

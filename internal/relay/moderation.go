@@ -73,13 +73,13 @@ func (s *Service) SetVisibilityInBulk(ctx context.Context, by Decision, selectio
 		return 0, err
 	}
 	for from := firstPositionAt(selection.Since); ; {
-		batch, err := read(ctx, s, func(tx *db.Tx) ([]Message, error) {
+		batch, err := db.Reading(ctx, s.db, func(tx *db.Tx) ([]Message, error) {
 			return selectChangeable(tx, selection, max(from, s.oldestRetained(tx)), to)
 		})
 		if err != nil || len(batch) == 0 {
 			return changed, err
 		}
-		n, err := moderate(ctx, s, func(tx *db.Tx) (int, error) { return changeBatch(tx, by, batch, to) })
+		n, err := db.Writing(ctx, s.db, db.CommonsLock, func(tx *db.Tx) (int, error) { return changeBatch(tx, by, batch, to) })
 		if err != nil {
 			return changed, err
 		}

@@ -27,7 +27,7 @@ func list[T numbered](ctx context.Context, s *Service, after string, end int64, 
 			return Listing[T]{}, problem.New(problem.Invalid, CodeInvalidCursor, "after must be the next_cursor of an earlier page.")
 		}
 	}
-	entries, err := read(ctx, s, func(tx *db.Tx) ([]T, error) { return query(tx, end, size+1) })
+	entries, err := db.Reading(ctx, s.db, func(tx *db.Tx) ([]T, error) { return query(tx, end, size+1) })
 	if len(entries) <= size {
 		return Listing[T]{Entries: entries}, err
 	}
@@ -69,7 +69,7 @@ type VisibilityChange struct {
 
 // ModerationLog returns the newest changes to retained messages.
 func (s *Service) ModerationLog(ctx context.Context) ([]VisibilityChange, error) {
-	return read(ctx, s, func(tx *db.Tx) ([]VisibilityChange, error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) ([]VisibilityChange, error) {
 		return selectVisibilityChanges(tx, s.oldestRetained(tx), 200)
 	})
 }

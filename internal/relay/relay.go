@@ -56,7 +56,7 @@ type State struct {
 }
 
 // State reads the switches.
-func (s *Service) State(ctx context.Context) (State, error) { return read(ctx, s, s.state) }
+func (s *Service) State(ctx context.Context) (State, error) { return db.Reading(ctx, s.db, s.state) }
 
 func (s *Service) state(tx *db.Tx) (State, error) {
 	open, err := selectWriteSwitch(tx)
@@ -95,24 +95,8 @@ func (s *Service) Write(ctx context.Context, change func(*db.Tx) error) error {
 	})
 }
 
-func read[T any](ctx context.Context, s *Service, query func(*db.Tx) (T, error)) (result T, err error) {
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		result, err = query(tx)
-		return err
-	})
-	return result, err
-}
-
 func write[T any](ctx context.Context, s *Service, change func(*db.Tx) (T, error)) (result T, err error) {
 	err = s.Write(ctx, func(tx *db.Tx) error {
-		result, err = change(tx)
-		return err
-	})
-	return result, err
-}
-
-func moderate[T any](ctx context.Context, s *Service, change func(*db.Tx) (T, error)) (result T, err error) {
-	err = s.db.Write(ctx, db.CommonsLock, func(tx *db.Tx) error {
 		result, err = change(tx)
 		return err
 	})

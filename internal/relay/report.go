@@ -107,7 +107,7 @@ func (s *Service) ReviewReport(ctx context.Context, by Decision, id, action stri
 	if !known {
 		return Report{}, problem.New(problem.Invalid, "INVALID_ACTION", "action must be review, dismiss or hide.")
 	}
-	return moderate(ctx, s, func(tx *db.Tx) (Report, error) {
+	return db.Writing(ctx, s.db, db.CommonsLock, func(tx *db.Tx) (Report, error) {
 		report, err := s.openReport(tx, id)
 		if err != nil {
 			return Report{}, err

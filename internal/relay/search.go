@@ -45,7 +45,7 @@ func (f *Feeds) Search(ctx context.Context, caller netip.Addr, query, before str
 	if len(terms) == 0 {
 		return Found{}, nil
 	}
-	messages, err := read(ctx, f.Service, func(tx *db.Tx) ([]Message, error) { return f.matching(tx, terms, below, size+1) })
+	messages, err := db.Reading(ctx, f.db, func(tx *db.Tx) ([]Message, error) { return f.matching(tx, terms, below, size+1) })
 	if err != nil || len(messages) <= size {
 		return Found{Messages: messages}, err
 	}

@@ -40,7 +40,7 @@ func (s *Service) Threads(ctx context.Context, before string) (Threads, error) {
 	} else if !ok {
 		return Threads{}, problem.New(problem.Invalid, CodeInvalidCursor, "before must be a message id.")
 	}
-	return read(ctx, s, func(tx *db.Tx) (found Threads, err error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (found Threads, err error) {
 		messages, err := selectMessagesBefore(tx, s.oldestRetained(tx), end, MaxPageSize+1)
 		if err != nil {
 			return found, err
@@ -82,7 +82,7 @@ func (s *Service) group(tx *db.Tx, newestFirst []Message) (threads []Thread, err
 // Surroundings returns a message among its neighbours in its conversation, oldest
 // first. It is for moderators, and includes hidden messages.
 func (s *Service) Surroundings(ctx context.Context, id string) ([]Message, error) {
-	return read(ctx, s, func(tx *db.Tx) ([]Message, error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) ([]Message, error) {
 		message, err := s.retained(tx, id)
 		if err != nil {
 			return nil, err
