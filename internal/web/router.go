@@ -34,6 +34,21 @@ type Config struct {
 	TrustedProxies limit.Ranges
 	Blocked        limit.Ranges
 	Log            *slog.Logger
+	// Observe, if set, is told of every answer, on the request's goroutine.
+	Observe func(Outcome)
+	// Hold, if set, is told when a stream or a long poll opens, and release when it ends.
+	Hold func(route string) (release func())
+}
+
+// Outcome is all that logs and metrics may know of a request. No part of it is the caller's text.
+type Outcome struct {
+	Method string // "other" if the route does not take it
+	Route  string // the pattern, or "unknown"
+	Status int
+	Code   string // of the refusal, if there was one
+	Took   time.Duration
+	// Held says that the caller chose how long it took, as with a stream or a long poll.
+	Held bool
 }
 
 // Router holds the route table and serves it.
@@ -95,7 +110,7 @@ func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resour
 	began := time.Now()
 	w := &recorder{ResponseWriter: rw}
 	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr)}
-	pattern := "unknown"
+	pattern, code := "unknown", ""
 	if target != nil {
 		pattern, r.Route = target.path, target.route(hr.Method)
 	}
@@ -103,6 +118,7 @@ func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resour
 
 	if err := t.dispatch(w, r, target); err != nil && !errors.Is(err, context.Canceled) {
 		refusal := problem.From(err)
+		code = refusal.Code
 		if refusal.Cause != nil {
 			t.config.Log.Error("request failed", "route", pattern, "code", refusal.Code, "error", refusal.Cause)
 		}
@@ -113,6 +129,9 @@ func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resour
 	method, status, took := "other", cmp.Or(w.status, http.StatusOK), time.Since(began)
 	if r.Route != nil {
 		method = hr.Method
+	}
+	if t.config.Observe != nil {
+		t.config.Observe(Outcome{Method: method, Route: pattern, Status: status, Code: code, Took: took, Held: r.held()})
 	}
 	if t.config.Log.Enabled(hr.Context(), slog.LevelDebug) {
 		t.config.Log.Debug("request", "method", method, "route", pattern, "status", status, "took", took)
@@ -141,7 +160,15 @@ func (t *Router) dispatch(w http.ResponseWriter, r *Request, target *resource) (
 	if err := t.admit(r); err != nil {
 		return err
 	}
+	if t.config.Hold != nil && r.held() {
+		defer t.config.Hold(target.path)()
+	}
 	return r.Route.Handle(w, r)
+}
+
+func (r *Request) held() bool {
+	wait := r.Query["wait"]
+	return r.Route != nil && (r.Route.Type == TypeEvents || wait != "" && wait != "0")
 }
 
 func (t *Router) admit(r *Request) (err error) {
