@@ -7,11 +7,15 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/account"
 	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/https"
 	"github.com/parley/parley/internal/limit"
+	"github.com/parley/parley/internal/metrics"
+	"github.com/parley/parley/internal/overload"
 	"github.com/parley/parley/internal/secret"
 	"github.com/parley/parley/internal/web"
 	"github.com/parley/parley/internal/web/accountweb"
@@ -32,12 +36,19 @@ type App struct {
 	RoomsParts
 
 	log     *slog.Logger
+	now     func() time.Time
 	secret  secret.Secret
 	limiter *limit.Limiter
 	// workers run until their context ends.
 	workers []func(context.Context)
 	// sweeps each delete one batch of expired rows, and return how many.
 	sweeps []func(context.Context) (int, error)
+
+	gate         *overload.Gate
+	side         sideListeners
+	certificates *https.Source    // nil for plain HTTP
+	metrics      *metrics.Metrics // nil when they are off
+	stopping     atomic.Bool
 }
 
 // New opens the database and wires every feature that is switched on.
@@ -45,15 +56,26 @@ func New(ctx context.Context, settings Settings, now func() time.Time, log *slog
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
-	database, err := settings.Open(ctx, now, log)
-	if err != nil {
-		return nil, err
-	}
-	a := &App{Settings: settings, DB: database, Accounts: account.New(database), log: log}
-	if err := a.wire(ctx); err != nil {
-		return nil, errors.Join(err, database.Close())
+	a := &App{Settings: settings, log: log, now: now}
+	if err := a.open(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
+}
+
+// open touches the data last, so that a bad certificate or a busy port leaves it alone.
+func (a *App) open(ctx context.Context) (err error) {
+	if err := a.openCertificates(); err != nil {
+		return err
+	}
+	if err := a.listenBeside(); err != nil {
+		return err
+	}
+	if a.DB, err = a.Settings.Open(ctx, a.now, a.log); err != nil {
+		return err
+	}
+	a.Accounts, a.gate = account.New(a.DB), overload.New(a.Settings.Overload, a.connectionOwner)
+	return a.wire(ctx)
 }
 
 func (a *App) wire(ctx context.Context) (err error) {
@@ -63,16 +85,18 @@ func (a *App) wire(ctx context.Context) (err error) {
 	}
 	a.limiter = &limit.Limiter{Off: !s.Limits.On(), Exempt: s.Exempt.Ranges, Secret: a.secret}
 	a.sweeps = append(a.sweeps, func(ctx context.Context) (int, error) { return limit.Sweep(ctx, a.DB) })
-	a.Router, err = web.NewRouter(web.Config{
+	router := web.Config{
 		Site: &web.Site{
 			PublicURL: s.PublicURL, Operator: s.OperatorName, Contact: s.OperatorContact, CharterURL: s.CharterURL,
 			Relay: s.Relay.On(), Rooms: s.Rooms.On(),
 		},
 		Accounts: a.Accounts, TrustedProxies: s.TrustedProxy.Ranges, Blocked: s.Blocked.Ranges, Log: a.log,
-	})
-	if err != nil {
+	}
+	a.observe(&router)
+	if a.Router, err = web.NewRouter(router); err != nil {
 		return err
 	}
+	a.Router.Add(a.healthRoutes()...)
 	a.Router.Add(accountweb.Routes(a.Accounts)...)
 	a.Router.Add(a.Router.CrawlerRoutes(s.WelcomeFetcher)...)
 	for _, add := range []func() error{a.addRelay, a.addCompose, a.addRooms, a.addFeeds, a.addConsole, a.addDiscovery} {
@@ -105,16 +129,27 @@ func (a *App) Work(ctx context.Context) {
 
 // Sweep deletes everything that has expired, in batches that let other writes between them.
 func (a *App) Sweep(ctx context.Context) (failed error) {
+	began, rows := time.Now(), 0
 	for _, sweep := range a.sweeps {
 		for {
-			if removed, err := sweep(ctx); err != nil || removed == 0 {
+			removed, err := sweep(ctx)
+			if rows += removed; err != nil || removed == 0 {
 				failed = errors.Join(failed, err)
 				break
 			}
 		}
 	}
+	if a.metrics != nil {
+		a.metrics.Swept(rows, time.Since(began), failed)
+	}
 	return failed
 }
 
-// Close releases the database. Call it after Serve or Work has returned.
-func (a *App) Close() error { return a.DB.Close() }
+// Close releases the ports and the database. Call it after Serve or Work has returned.
+func (a *App) Close() error {
+	a.side.close()
+	if a.DB == nil {
+		return nil
+	}
+	return a.DB.Close()
+}

@@ -2,11 +2,10 @@ package app
 
 import (
 	"context"
-	"errors"
+	"crypto/tls"
 	"log/slog"
 	"net"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -21,53 +20,97 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	if err := secret.WriteFile(a.Settings.Path(URLFile), a.LocalURL(listener)); err != nil {
 		a.log.Warn("cannot record the server's URL, so commands on this machine need --server", "error", err)
 	}
-	server := &http.Server{
-		Handler:           a.Router,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
-		WriteTimeout:      90 * time.Second, // above the longest wait=
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelDebug),
-	}
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { a.Work(working) })
 	defer running.Wait()
 	defer stopWork()
 
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	servers := a.servers(listener)
+	defer a.shutDown(servers)
+	failed := make(chan error, len(servers))
+	for _, s := range servers {
+		go func() { failed <- s.Serve(s.listener) }()
+	}
+	if a.certificates != nil {
+		a.certificates.Obtain()
+	}
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
 	}
+	a.stopping.Store(true)
 	a.log.Info("shutting down")
-	a.DB.EndWaits()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close()
+	time.Sleep(a.Settings.ShutdownDelay)
+	return nil
 }
 
-// LocalURL is where a command on this machine reaches the listener.
-func (a *App) LocalURL(listener net.Listener) string {
-	address := listener.Addr().(*net.TCPAddr)
-	host := address.IP.String()
-	if address.IP.IsUnspecified() {
-		host = "127.0.0.1"
+type server struct {
+	*http.Server
+	listener net.Listener
+}
+
+// servers lists them in the order of their shutdown, so that metrics and probes answer to the last.
+func (a *App) servers(listener net.Listener) []server {
+	main := a.newServer(listener, a.Router)
+	a.gate.Guard(main.Server, isProbe, a.Router.Refuse)
+	var side []server
+	if a.certificates != nil {
+		main.listener, main.Handler = tls.NewListener(listener, a.certificates.Config()), a.withHSTS(main.Handler)
+		side = append(side, a.newServer(a.side.local, a.gate.Count(a.Router)))
 	}
-	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	if a.side.redirect != nil {
+		redirect := a.newServer(a.side.redirect, a.certificates.Challenges(http.HandlerFunc(a.redirect)))
+		redirect.ReadHeaderTimeout, redirect.ReadTimeout = 3*time.Second, 3*time.Second
+		redirect.SetKeepAlivesEnabled(false)
+		side = append(side, redirect)
+	}
+	if a.side.metrics != nil {
+		side = append(side, a.newServer(a.side.metrics, a.metricsHandler()))
+	}
+	return append([]server{main}, side...)
+}
+
+func (a *App) newServer(listener net.Listener, handler http.Handler) server {
+	return server{listener: listener, Server: &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second, // and the TLS handshake
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      90 * time.Second, // above the longest wait=
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		// Go's defaults would let each HTTP/2 connection buffer megabytes, and stall for ever.
+		HTTP2: &http.HTTP2Config{
+			MaxConcurrentStreams: 100, MaxReadFrameSize: 16 << 10, MaxReceiveBufferPerConnection: 64 << 10,
+			MaxReceiveBufferPerStream: 64 << 10, WriteByteTimeout: 30 * time.Second,
+		},
+		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelDebug),
+	}}
+}
+
+func (a *App) shutDown(servers []server) {
+	a.DB.EndWaits()
+	grace, cancel := context.WithTimeout(context.Background(), shutdownGrace)
+	defer cancel()
+	for _, s := range servers {
+		if s.Shutdown(grace) != nil {
+			_ = s.Close() // its only error is that of the listener, which Shutdown has closed
+		}
+	}
 }
 
 func (a *App) warn(listener net.Listener) {
 	if !a.Settings.Limits.On() {
 		a.log.Warn("--limits=off lifts every rate and capacity limit; use it for benchmarks only")
 	}
-	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() && a.Settings.PublicURL == "" {
+	if !isLoopback(listener) && a.Settings.PublicURL == "" {
 		a.log.Warn("listening beyond this machine with no --public-url, so links follow each request's Host header")
+	}
+	if a.Settings.Pprof && !isLoopback(a.side.metrics) {
+		a.log.Warn("--pprof lets anyone who reaches --metrics-listen profile this process")
+	}
+	if allowed := a.gate.MaxConnections(); allowed < a.Settings.Overload.MaxConnections {
+		a.log.Info("the limit on open files (ulimit -n) lowers --max-connections", "to", allowed)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/parley/parley/internal/https"
 	"github.com/parley/parley/internal/limit"
 )
 
@@ -42,6 +43,8 @@ type Settings struct {
 	CharterURL      string   `placeholder:"URL" help:"Link to the principles that this server is run by."`
 	WelcomeFetcher  []string `placeholder:"NAME" help:"User-directed fetchers, by robots.txt name, that may follow capability links."`
 
+	HTTPS             https.Settings `embed:"" group:"HTTPS"`
+	ListenerSettings  `group:"Overload and monitoring"`
 	RelaySettings     `group:"Relay"`
 	ComposeSettings   `group:"Link composers"`
 	RoomsSettings     `group:"Rooms"`
@@ -151,7 +154,7 @@ func (s *Settings) check() (err error) {
 			return fmt.Errorf("--welcome-fetcher: expected one fetcher's name, such as ModelContextProtocol, but got %q", name)
 		}
 	}
-	return nil
+	return requirePositive("--", s.Overload)
 }
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)

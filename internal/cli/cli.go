@@ -22,6 +22,10 @@ type commands struct {
 	Account accountCommands `cmd:"" help:"Manage accounts and their keys."`
 	ConsoleCommands
 	FeedCommands
+	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server is ready, for a supervisor or a container."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+
+	ShowVersion versionFlag `name:"version" env:"-" help:"Print the version."`
 }
 
 // exitNow carries kong's wish to exit, after help, out of Run without ending a test's process.

@@ -29,12 +29,15 @@ func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
 	if err != nil {
 		return err
 	}
-	greet(terminal, node, cmp.Or(node.Settings.PublicURL, node.LocalURL(listener)))
+	greet(terminal, node, cmp.Or(node.Settings.PublicURL, node.ListenerURL(listener)))
 	return errors.Join(node.Serve(ctx, listener), node.Close())
 }
 
 func greet(terminal Terminal, node *app.App, url string) {
 	terminal.Printf("Parley is running at %s\n", url)
+	if metrics := node.MetricsURL(); metrics != "" {
+		terminal.Printf("Metrics are at %s\n", metrics)
+	}
 	if node.NewAdmin {
 		terminal.Printf("The admin key is in %s.\n", node.Settings.Path(app.AdminKeyFile))
 	}
