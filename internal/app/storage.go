@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"crypto/hmac"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,58 +27,40 @@ const (
 // Path names a file in the data folder.
 func (s Storage) Path(name string) string { return filepath.Join(s.Data, name) }
 
-// Open creates the data folder if need be, and opens the database.
-func (s Storage) Open(ctx context.Context, now func() time.Time, log *slog.Logger) (*db.DB, error) {
+// Config says which database these settings name. It touches nothing.
+func (s Storage) Config() (db.Config, error) {
 	if s.Database != "" && !strings.HasPrefix(s.Database, "postgres://") && !strings.HasPrefix(s.Database, "postgresql://") {
-		return nil, errors.New("--database: expected a postgres:// URL; leave it unset for SQLite in the data folder")
+		return db.Config{}, errors.New("--database: expected a postgres:// URL; leave it unset for SQLite in the data folder")
+	}
+	return db.Config{Path: s.Path(DatabaseFile), URL: s.Database}, nil
+}
+
+// Existing is Config for a command that must not make a database out of a mistyped --data.
+func (s Storage) Existing() (db.Config, error) {
+	if s.Database != "" {
+		return s.Config()
+	}
+	if _, err := os.Stat(s.Path(DatabaseFile)); errors.Is(err, fs.ErrNotExist) {
+		return db.Config{}, fmt.Errorf("%s holds no database: point --data at the server's data folder, or pass its --database", s.Data)
+	} else if err != nil {
+		return db.Config{}, fmt.Errorf("--data: %w", err)
+	}
+	return s.Config()
+}
+
+// Open creates the data folder if need be, and opens the database. While it is
+// open, nothing can restore over it, move it or reset its secret.
+func (s Storage) Open(ctx context.Context, now func() time.Time, log *slog.Logger) (*db.DB, error) {
+	config, err := s.Config()
+	if err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(s.Data, 0o700); err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
-	return db.Open(ctx, db.Config{Path: s.Path(DatabaseFile), URL: s.Database, Now: now, Log: log})
+	config.Now, config.Log = now, log
+	return db.OpenShared(ctx, config)
 }
 
 // SaveAdminKey writes admin.key: the key alone.
 func (s Storage) SaveAdminKey(key string) error { return secret.WriteFile(s.Path(AdminKeyFile), key) }
-
-// LoadSecret returns the deployment secret. The first start makes one; every
-// later start must present the one that the database was first used with.
-func (s Storage) LoadSecret(ctx context.Context, database *db.DB) (deployment secret.Secret, err error) {
-	err = database.Write(ctx, "deployment", func(tx *db.Tx) error {
-		recorded, err := db.Value[[]byte](tx.Row(`SELECT secret_check FROM deployment`))
-		first := db.Missing(err)
-		if err != nil && !first {
-			return err
-		}
-		if deployment, err = s.readSecret(first); err != nil {
-			return err
-		}
-		check := deployment.Derive("deployment check")
-		if first {
-			return tx.Exec(`INSERT INTO deployment (id, secret_check) VALUES (1, $1)`, check)
-		}
-		if !hmac.Equal(check, recorded) {
-			return errors.New("this database belongs to another deployment secret: set PARLEY_SECRET to that one")
-		}
-		return nil
-	})
-	return deployment, err
-}
-
-func (s Storage) readSecret(mayCreate bool) (secret.Secret, error) {
-	if s.Secret != "" {
-		return secret.Parse(s.Secret)
-	}
-	saved, err := os.ReadFile(s.Path(SecretFile))
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && mayCreate:
-		saved = []byte(secret.Random(32))
-		err = secret.WriteFile(s.Path(SecretFile), string(saved))
-	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("this database has a deployment secret, but %s is missing: set PARLEY_SECRET to it", s.Path(SecretFile))
-	}
-	if err != nil {
-		return secret.Secret{}, err
-	}
-	return secret.Parse(string(saved))
-}

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"os"
 	"time"
 
 	"github.com/parley/parley/client"
@@ -115,8 +113,8 @@ func (c *accountRemove) Run(ctx context.Context, terminal Terminal) error {
 type accountRecover struct{ app.Storage }
 
 func (c *accountRecover) Run(ctx context.Context, terminal Terminal) error {
-	if _, err := os.Stat(c.Path(app.DatabaseFile)); c.Database == "" && err != nil {
-		return fmt.Errorf("%s holds no database: point --data at the server's data folder, or pass its --database", c.Data)
+	if _, err := c.Existing(); err != nil {
+		return err
 	}
 	database, err := c.Open(ctx, time.Now, slog.New(slog.DiscardHandler))
 	if err != nil {

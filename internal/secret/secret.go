@@ -14,7 +14,11 @@ import (
 const minLength = 32
 
 // Secret is the deployment secret. It never enters the database.
-type Secret struct{ key []byte }
+type Secret struct {
+	key []byte
+	// epoch goes into all that is derived. A new one voids what was signed and never stored.
+	epoch string
+}
 
 // Parse accepts a secret as it stands in a file or a variable.
 func Parse(text string) (Secret, error) {
@@ -22,7 +26,7 @@ func Parse(text string) (Secret, error) {
 	if len(text) < minLength {
 		return Secret{}, fmt.Errorf("the deployment secret has %d characters and needs at least %d", len(text), minLength)
 	}
-	return Secret{[]byte(text)}, nil
+	return Secret{key: []byte(text)}, nil
 }
 
 // Clean drops the white space and byte-order mark that editors put around a saved key.
@@ -31,7 +35,7 @@ func Clean(text string) string { return strings.Trim(text, "\ufeff \t\r\n") }
 // String keeps the secret out of logs.
 func (Secret) String() string { return "[secret]" }
 
-// Reveal returns the secret itself, for the guard that keeps it out of publications.
+// Reveal returns the secret itself, for a backup, and for the guard that keeps it out of publications.
 func (s Secret) Reveal() string { return string(s.key) }
 
 // Derive returns 32 bytes that only a holder of the secret can compute. Each use
@@ -39,7 +43,7 @@ func (s Secret) Reveal() string { return string(s.key) }
 func (s Secret) Derive(purpose string, parts ...string) []byte {
 	mac := hmac.New(sha256.New, s.key)
 	input := make([]byte, 0, 128)
-	for _, part := range append([]string{purpose}, parts...) {
+	for _, part := range append([]string{s.epoch + purpose}, parts...) {
 		input = append(binary.AppendUvarint(input, uint64(len(part))), part...)
 	}
 	mac.Write(input)
