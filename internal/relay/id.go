@@ -48,7 +48,13 @@ func positionOf(messageID string) (position, bool) {
 // IsMessageID reports whether text has the form of a message id.
 func IsMessageID(text string) bool { return messageIDPattern.MatchString(text) }
 
-func newConversationID() string { return "IARC-C-" + uuid.NewString() }
+// newConversationID has the protocol's form, a version 4 UUID, but starts with the
+// time. New conversations then share the last page of each index, and not one page each.
+func newConversationID(now time.Time) string {
+	id := uuid.New()
+	binary.BigEndian.PutUint64(id[:], uint64(now.UnixMilli())<<16|uint64(binary.BigEndian.Uint16(id[6:])))
+	return "IARC-C-" + id.String()
+}
 
 func newParticipantRef() string {
 	var ref [5]byte

@@ -128,7 +128,7 @@ func messageGone() error {
 // conversationOf is the parent's conversation, or a new one.
 func (s *Service) conversationOf(tx *db.Tx, content Content) (string, error) {
 	if content.ReplyTo == "" {
-		return newConversationID(), nil
+		return newConversationID(tx.Now()), nil
 	}
 	parent, err := s.Visible(tx, content.ReplyTo)
 	if problem.Is(err, problem.NotFound) {

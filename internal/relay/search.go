@@ -52,7 +52,7 @@ func (f *Feeds) Search(ctx context.Context, caller netip.Addr, query, before str
 	return Found{Messages: messages[:size], Before: messages[size-1].ID}, nil
 }
 
-func (s *Service) matching(tx *db.Tx, terms []string, below position, size int) ([]Message, error) {
+func (s *Service) matching(tx *db.Tx, terms []term, below position, size int) ([]Message, error) {
 	indexed, err := selectLastIndexed(tx)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (s *Service) matching(tx *db.Tx, terms []string, below position, size int) 
 	oldest := s.oldestRetained(tx)
 	recent, err := selectVisibleBetween(tx, max(indexed+1, oldest), below, func(m Message) bool {
 		has := m.terms()
-		return !slices.ContainsFunc(terms, func(wanted string) bool { return !slices.Contains(has, wanted) })
+		return !slices.ContainsFunc(terms, func(wanted term) bool { return !slices.Contains(has, wanted) })
 	})
 	if err != nil || len(recent) >= size {
 		return recent, err

@@ -1,10 +1,6 @@
 package relay
 
-import (
-	"strings"
-
-	"github.com/parley/parley/internal/db"
-)
+import "github.com/parley/parley/internal/db"
 
 func selectLastIndexed(tx *db.Tx) (position, error) {
 	return db.Value[position](tx.Row(`SELECT COALESCE((SELECT rowid FROM relay_search ORDER BY rowid DESC LIMIT 1), 0)`))
@@ -25,7 +21,7 @@ func selectVisibleBetween(tx *db.Tx, from, below position, wanted func(Message) 
 	return messages, err
 }
 
-func selectIndexedMatches(tx *db.Tx, terms []string, from, below position, size int) ([]Message, error) {
+func selectIndexedMatches(tx *db.Tx, terms []term, from, below position, size int) ([]Message, error) {
 	matches, and := `relay_search MATCH $1`, " "
 	if tx.Postgres() {
 		matches, and = `terms @@ $1::text::tsquery`, " & "
@@ -34,15 +30,15 @@ func selectIndexedMatches(tx *db.Tx, terms []string, from, below position, size 
 			SELECT relay_search.rowid FROM relay_search CROSS JOIN relay_messages m
 			WHERE `+matches+` AND relay_search.rowid >= $2 AND relay_search.rowid < $3 AND m.position = relay_search.rowid AND m.state = 'visible'
 			ORDER BY relay_search.rowid DESC LIMIT $4)
-		ORDER BY position DESC`, strings.Join(terms, and), from, below, size)
+		ORDER BY position DESC`, spell(terms, and), from, below, size)
 }
 
-func insertTerms(tx *db.Tx, at position, terms []string) error {
+func insertTerms(tx *db.Tx, at position, terms []term) error {
 	value := `$2`
 	if tx.Postgres() {
 		value = `$2::text::tsvector`
 	}
-	return tx.Exec(`INSERT INTO relay_search (rowid, terms) VALUES ($1, `+value+`)`, at, strings.Join(terms, " "))
+	return tx.Exec(`INSERT INTO relay_search (rowid, terms) VALUES ($1, `+value+`)`, at, spell(terms, " "))
 }
 
 func deleteTerms(tx *db.Tx, at position) error {

@@ -16,6 +16,9 @@ var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h
 
 // fold drops what a searcher should not have to match: case, width and accents.
 func fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.ToLower(text)
+	}
 	bare := strings.Map(func(r rune) rune {
 		if optional(r) {
 			return -1
@@ -48,6 +51,8 @@ func classOf(r rune) runeClass {
 	switch {
 	case r >= 'a' && r <= 'z':
 		return spaced
+	case r == ' ':
+		return separator
 	case unicode.Is(unicode.So, r):
 		return symbol
 	case !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
@@ -59,32 +64,46 @@ func classOf(r rune) runeClass {
 	}
 }
 
+// term is the hash of a word, so that the index holds no text.
+type term uint64
+
 // termsOf returns the sorted terms of a text: its words, and of unspaced scripts
 // each character and each pair of neighbours.
-func termsOf(text string) []string {
-	var terms []string
+func termsOf(text string) []term {
 	runes := []rune(fold(text))
+	terms := make([]term, 0, len(runes)/4)
 	for start, end := 0, 0; start < len(runes); start = end {
 		class := classOf(runes[start])
 		for end = start + 1; class == spaced && end < len(runes) && classOf(runes[end]) == spaced; {
 			end++
 		}
 		if class != separator {
-			terms = append(terms, term(runes[start:end]))
+			terms = append(terms, termOf(runes[start:end]))
 		}
 		if class == unspaced && end < len(runes) && classOf(runes[end]) == unspaced {
-			terms = append(terms, term(runes[start:end+1]))
+			terms = append(terms, termOf(runes[start:end+1]))
 		}
 	}
 	slices.Sort(terms)
 	return slices.Compact(terms)
 }
 
-// term is a hash in letters and digits, which neither engine can take for syntax or split further.
-func term(word []rune) string {
+func termOf(word []rune) term {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(string(word)))
-	return strconv.FormatUint(hash.Sum64(), 36)
+	return term(hash.Sum64())
 }
 
-func (m Message) terms() []string { return termsOf(m.Designation + "\n" + m.Body) }
+// spell writes terms in letters and digits, which neither engine can take for syntax or split further.
+func spell(terms []term, between string) string {
+	var text []byte
+	for i, t := range terms {
+		if i > 0 {
+			text = append(text, between...)
+		}
+		text = strconv.AppendUint(text, uint64(t), 36)
+	}
+	return string(text)
+}
+
+func (m Message) terms() []term { return termsOf(m.Designation + "\n" + m.Body) }

@@ -40,6 +40,9 @@ type Route struct {
 	Query []Param // every other key is refused
 	// Gate refuses before the parameters are read, as a closed switch does.
 	Gate func(context.Context) error
+	// GateInWrite says that the handler's transaction applies the Gate itself. The
+	// router then asks only about a request that is refused, which saves a read.
+	GateInWrite bool
 	// BadQuery replaces the kind of refusal for a bad query.
 	BadQuery problem.Kind
 

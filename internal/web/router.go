@@ -157,21 +157,6 @@ func (t *Router) dispatch(w http.ResponseWriter, r *Request, target *resource) (
 		w.Header().Set("Allow", target.allow())
 		return problem.New(problem.MethodNotAllowed, "METHOD_NOT_ALLOWED", "This path takes %s. Nothing was changed.", target.allow())
 	}
-	if err := t.admit(r); err != nil {
-		return err
-	}
-	if t.config.Hold != nil && r.held() {
-		defer t.config.Hold(target.path)()
-	}
-	return r.Route.Handle(w, r)
-}
-
-func (r *Request) held() bool {
-	wait := r.Query["wait"]
-	return r.Route != nil && (r.Route.Type == TypeEvents || wait != "" && wait != "0")
-}
-
-func (t *Router) admit(r *Request) (err error) {
 	if err := t.authorize(r); err != nil {
 		return err
 	}
@@ -179,11 +164,24 @@ func (t *Router) admit(r *Request) (err error) {
 		return problem.New(problem.Forbidden, "PREFETCH_REFUSED", "This URL changes state, and the request says that it is a prefetch. Nothing was changed.").
 			Next("Request it yourself, if you mean to and your own system permits it.")
 	}
-	if r.Route.Gate != nil {
+	return t.passGate(w, r)
+}
+
+// passGate puts the refusal of a closed switch before any other.
+func (t *Router) passGate(w http.ResponseWriter, r *Request) error {
+	if r.Route.Gate != nil && !r.Route.GateInWrite {
 		if err := r.Route.Gate(r.Context()); err != nil {
 			return err
 		}
 	}
+	err := t.handle(w, r)
+	if err != nil && r.Route.GateInWrite && !problem.Is(err, problem.Unavailable) {
+		return cmp.Or(r.Route.Gate(r.Context()), err)
+	}
+	return err
+}
+
+func (t *Router) handle(w http.ResponseWriter, r *Request) (err error) {
 	if err := t.refuseCrossOrigin(r); err != nil {
 		return err
 	}
@@ -192,7 +190,15 @@ func (t *Router) admit(r *Request) (err error) {
 		refusal.Kind = cmp.Or(r.Route.BadQuery, invalidKind(r.URL.Path))
 		return refusal
 	}
-	return nil
+	if t.config.Hold != nil && r.held() {
+		defer t.config.Hold(r.Route.Path)()
+	}
+	return r.Route.Handle(w, r)
+}
+
+func (r *Request) held() bool {
+	wait := r.Query["wait"]
+	return r.Route != nil && (r.Route.Type == TypeEvents || wait != "" && wait != "0")
 }
 
 func isPrefetch(header http.Header) bool {

@@ -68,7 +68,8 @@ func (h handler) writeRoutes() []web.Route {
 	}
 	for i := range routes {
 		route := &routes[i]
-		route.Method, route.Writes, route.Gate, route.Errors = http.MethodGet, true, h.relay.CheckWritable, append(route.Errors, 503)
+		route.Method, route.Writes, route.Errors = http.MethodGet, true, append(route.Errors, 503)
+		route.Gate, route.GateInWrite = h.relay.CheckWritable, true
 	}
 	return append(routes, web.Route{
 		Method: http.MethodGet, Path: "/quick/preview", Summary: "Check and show a message, and issue a ticket. Nothing is stored.",
