@@ -138,11 +138,19 @@ func (d *DB) Scrub(ctx context.Context, tables ...string) error {
 // SweepBatch is how many rows one sweep may delete, so that writers never wait long for it.
 const SweepBatch = 200
 
-// Sweep runs one batch of a clean-up at the lowest priority, and returns how much it removed.
+// Sweep runs one batch of a clean-up, and returns how much it removed. If others
+// wrote meanwhile it then rests, so that they keep two thirds of the writer's time.
 func (d *DB) Sweep(ctx context.Context, batch func(*Tx) (int, error)) (removed int, err error) {
+	var took time.Duration
+	before := d.writer.operations.Load()
 	err = d.WritePublic(ctx, func(tx *Tx) error {
+		began := time.Now()
 		removed, err = batch(tx)
+		took = time.Since(began)
 		return err
 	})
+	if now := d.Stats(); removed > 0 && (now.Operations > before+1 || now.QueuedPublic+now.QueuedTrusted > 0) {
+		time.Sleep(2 * took)
+	}
 	return removed, err
 }

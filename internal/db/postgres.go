@@ -43,7 +43,7 @@ func (d *DB) openPostgres(ctx context.Context, config Config) (pool, error) {
 	if err := migrateAlone(ctx, shared.DB); err != nil {
 		return nil, err
 	}
-	d.pool = shared
+	d.pool = newTurnstile(shared, postgresConnections)
 
 	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})

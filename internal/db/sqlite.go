@@ -8,12 +8,18 @@ import (
 	"net/url"
 	"os"
 	"runtime"
+
+	"modernc.org/sqlite"
 )
 
 // sqliteOptions: FULL syncs every commit before it is acknowledged, and
 // secure_delete overwrites what expiry and purge remove.
 const sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
 	"&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)"
+
+// writerOptions: a longer log is copied into the database less often, and a page
+// that changed many times is copied once. One that a long read stretched is cut back.
+const writerOptions = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432"
 
 // sqlitePool holds connections for good, since each keeps its prepared statements.
 type sqlitePool chan *conn
@@ -30,6 +36,7 @@ func (p sqlitePool) get(ctx context.Context) (*conn, error) {
 func (p sqlitePool) put(c *conn) { p <- c }
 
 func (d *DB) openSQLite(ctx context.Context, config Config) (pool, error) {
+	_, _ = sqlite.Fdatasync(true) // as durable, without syncing the file's times; not every system has it
 	// SQLite gives its log the mode of the main file.
 	file, err := os.OpenFile(config.Path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
@@ -47,10 +54,13 @@ func (d *DB) openSQLite(ctx context.Context, config Config) (pool, error) {
 		return nil, fmt.Errorf("%s: %w", config.Path, err)
 	}
 	handle.SetMaxIdleConns(0)
-	if d.pool, err = d.fillPool(ctx, handle, max(4, min(runtime.GOMAXPROCS(0), 16)), "PRAGMA query_only = ON"); err != nil {
+	readers := max(4, min(runtime.GOMAXPROCS(0), 16))
+	reading, err := d.fillPool(ctx, handle, readers, "PRAGMA query_only = ON")
+	if err != nil {
 		return nil, err
 	}
-	return d.fillPool(ctx, handle, 1, "PRAGMA cache_size = -16000")
+	d.pool = newTurnstile(reading, readers)
+	return d.fillPool(ctx, handle, 1, writerOptions)
 }
 
 func (d *DB) fillPool(ctx context.Context, handle *sql.DB, size int, setup string) (pool, error) {

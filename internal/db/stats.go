@@ -4,7 +4,7 @@ package db
 type Stats struct {
 	QueuedTrusted, QueuedPublic int    // operations that wait now
 	Commits, Operations         uint64 // since the start
-	Refusals                    uint64 // operations that found their queue full
+	Refusals                    uint64 // operations that found their queue full, or waited too long in it
 }
 
 // Stats reads the counters.

@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/parley/parley/internal/problem"
 )
 
 const (
@@ -35,6 +34,7 @@ type writer struct {
 type operation struct {
 	ctx     context.Context
 	run     func(*Tx) error
+	queued  time.Time
 	refusal error
 	result  chan error
 }
@@ -54,11 +54,10 @@ func startWriter(d *DB, connections pool) *writer {
 
 // submit always waits for the outcome: run may still be using the caller's variables.
 func (w *writer) submit(ctx context.Context, queue chan *operation, run func(*Tx) error) error {
-	op := &operation{ctx: ctx, run: run, result: make(chan error, 1)}
+	op := &operation{ctx: ctx, run: run, queued: time.Now(), result: make(chan error, 1)}
 	if !w.enqueue(queue, op) {
 		w.refusals.Add(1)
-		return problem.New(problem.Unavailable, "OVERLOADED", "The server cannot take more writes just now. Nothing was changed.").
-			Next("Repeat the same request in a moment.").After(time.Second)
+		return overloaded()
 	}
 	return <-op.result
 }
@@ -101,8 +100,20 @@ func (w *writer) loop() {
 		if len(batch) == 0 {
 			return
 		}
-		w.commit(batch)
+		if batch = slices.DeleteFunc(batch, w.refuseStale); len(batch) > 0 {
+			w.commit(batch)
+		}
 	}
+}
+
+// refuseStale empties the queues quickly behind a commit that hung.
+func (w *writer) refuseStale(op *operation) bool {
+	stale := time.Since(op.queued) > patience
+	if stale {
+		w.refusals.Add(1)
+		op.result <- overloaded()
+	}
+	return stale
 }
 
 func fill(batch []*operation, queue chan *operation) []*operation {

@@ -14,7 +14,14 @@ func (s *Service) Sweep(ctx context.Context) (int, error) {
 		if err != nil {
 			return 0, err
 		}
+		if messages == db.SweepBatch {
+			return messages, nil // messages go first, as every read counts the expired ones
+		}
+		terms, err := deleteTermsBefore(tx, s.oldestRetained(tx))
+		if err != nil {
+			return 0, err
+		}
 		others, err := deleteExpiredRecords(tx, s.oldestRetained(tx), s.reportCutoff(tx), tx.Now().Add(-s.settings.AuditRetention))
-		return messages + others, err
+		return messages + terms + others, err
 	})
 }

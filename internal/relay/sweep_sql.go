@@ -6,24 +6,25 @@ import (
 	"github.com/parley/parley/internal/db"
 )
 
-// expiryBatch is small, since erasing a message's search terms takes a millisecond or two.
-const expiryBatch = 20
+// termsBatch is small, since erasing a message's search terms takes a millisecond or two.
+const termsBatch = 10
 
 func deleteExpiredMessages(tx *db.Tx, oldest position) (int, error) {
 	deleted, err := db.List(tx, func(row db.Scanner) (m Message, err error) {
 		err = row.Scan(&m.position, &m.ConversationID, &m.Visibility)
 		return m, err
 	}, `DELETE FROM relay_messages WHERE position IN (SELECT position FROM relay_messages WHERE position < $1 ORDER BY position LIMIT $2)
-		RETURNING position, conversation_id, state`, oldest, expiryBatch)
+		RETURNING position, conversation_id, state`, oldest, db.SweepBatch)
 	for _, m := range deleted {
-		if err == nil {
-			err = deleteTerms(tx, m.position)
-		}
 		if err == nil && m.Visibility == Visible {
 			err = addToCounts(tx, m.ConversationID, -1)
 		}
 	}
 	return len(deleted), err
+}
+
+func deleteTermsBefore(tx *db.Tx, oldest position) (int, error) {
+	return tx.Affect(`DELETE FROM relay_search WHERE rowid IN (SELECT rowid FROM relay_search WHERE rowid < $1 ORDER BY rowid LIMIT $2)`, oldest, termsBatch)
 }
 
 func deleteExpiredRecords(tx *db.Tx, oldest position, reportCutoff, auditCutoff time.Time) (total int, err error) {

@@ -1,0 +1,60 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+func isOverload(err error) bool {
+	refusal, ok := errors.AsType[*problem.Error](err)
+	return ok && refusal.Code == "OVERLOADED" && refusal.RetryAfter > 0
+}
+
+func TestABacklogForConnectionsRefusesNewcomersAtOnceAndThenClears(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		connections := make(sqlitePool, 1)
+		connections.put(&conn{})
+		line := newTurnstile(connections, 1)
+		use := func(length time.Duration) error {
+			c, err := line.get(context.Background())
+			if err == nil {
+				time.Sleep(length)
+				line.put(c)
+			}
+			return err
+		}
+		results := make(chan error, 3)
+		for range 3 {
+			go func() { results <- use(3 * time.Second) }()
+		}
+		time.Sleep(4 * time.Second)
+		if began := time.Now(); !isOverload(use(0)) || time.Since(began) != 0 {
+			t.Error("a newcomer joined a line whose last wait was three seconds")
+		}
+		if first, third, second := <-results, <-results, <-results; first != nil || second != nil || !isOverload(third) {
+			t.Errorf("the three in line got %v, %v and %v; only the one that waited five seconds should be refused", first, second, third)
+		}
+		if err := use(0); err != nil {
+			t.Errorf("a free connection was refused: %v", err)
+		}
+	})
+}
+
+func TestAWriteThatWaitedTooLongIsRefusedUndone(t *testing.T) {
+	database, err := Open(t.Context(), Config{Path: t.TempDir() + "/test.db", Now: time.Now})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer database.Close()
+	ran := false
+	stale := &operation{ctx: t.Context(), run: func(*Tx) error { ran = true; return nil }, queued: time.Now().Add(-2 * patience), result: make(chan error, 1)}
+	database.writer.public <- stale
+	if err := <-stale.result; !isOverload(err) || ran {
+		t.Errorf("it gave %v, and ran: %v", err, ran)
+	}
+}
