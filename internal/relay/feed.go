@@ -17,13 +17,24 @@ const CodeInvalidCursor = "INVALID_CURSOR"
 
 // Page is part of the feed or of a thread, oldest first.
 type Page struct {
-	Messages []Message
-	Count    int // visible messages in the whole collection
+	Messages []Message // shared with other readers: do not change them
+	Count    int       // visible messages in the whole collection
 	HasMore  bool
 	// Cursor continues after this page, on the last page too. It is empty only while nothing has been read.
 	Cursor     string
 	SnapshotAt time.Time
 	Cutoff     time.Time
+
+	encoding *encodedOnce
+}
+
+// Shared returns the encoding of a busy page's messages, which calls encode once
+// for all its readers. It is nil for a page that nobody has read lately.
+func (p Page) Shared(encode func([]Message) []byte) []byte {
+	if p.encoding == nil {
+		return nil
+	}
+	return p.encoding.get(func() []byte { return encode(p.Messages) })
 }
 
 // Read returns the visible messages after a cursor: of one conversation, or of the
@@ -37,12 +48,12 @@ func (s *Service) Read(ctx context.Context, conversationID, after string, size i
 		if err != nil {
 			return Page{}, err
 		}
-		messages, err := selectMessagesAfter(tx, conversationID, from, s.oldestRetained(tx), size+1)
+		messages, encoding, err := s.recent.read(tx, span{conversationID, from, size + 1}, s.oldestRetained(tx))
 		if err != nil {
 			return Page{}, err
 		}
 		page, err := s.newPage(tx, conversationID, from, messages[:min(size, len(messages))])
-		page.HasMore = len(messages) > size
+		page.HasMore, page.encoding = len(messages) > size, encoding
 		return page, err
 	})
 }

@@ -2,14 +2,27 @@ package relay
 
 import "github.com/parley/parley/internal/db"
 
-func selectMessagesAfter(tx *db.Tx, conversationID string, after cursor, oldest position, size int) ([]Message, error) {
+func selectMessagesAfter(tx *db.Tx, asked span, oldest position) ([]Message, error) {
+	return selectSpan(tx, scanMessage, selectMessages, asked, oldest)
+}
+
+func selectPositionsAfter(tx *db.Tx, asked span, oldest position) ([]position, error) {
+	return selectSpan(tx, scanPosition, `SELECT position FROM relay_messages WHERE `, asked, oldest)
+}
+
+func selectSpan[T any](tx *db.Tx, scan func(db.Scanner) (T, error), columns string, asked span, oldest position) ([]T, error) {
 	const visibleAfter = `state = 'visible' AND position >= $1 AND (position >= $2 OR id > $3) `
-	first, past := after.millisecond()
-	if conversationID == "" {
-		return db.List(tx, scanMessage, selectMessages+visibleAfter+`ORDER BY position LIMIT $4`, max(first, oldest), past, after.MessageID, size)
+	first, past := asked.after.millisecond()
+	if asked.conversationID == "" {
+		return db.List(tx, scan, columns+visibleAfter+`ORDER BY position LIMIT $4`, max(first, oldest), past, asked.after.MessageID, asked.size)
 	}
-	return db.List(tx, scanMessage, selectMessages+visibleAfter+`AND conversation_id = $5 ORDER BY position LIMIT $4`,
-		max(first, oldest), past, after.MessageID, size, conversationID)
+	return db.List(tx, scan, columns+visibleAfter+`AND conversation_id = $5 ORDER BY position LIMIT $4`,
+		max(first, oldest), past, asked.after.MessageID, asked.size, asked.conversationID)
+}
+
+func scanPosition(row db.Scanner) (at position, err error) {
+	err = row.Scan((*int64)(&at))
+	return at, err
 }
 
 func selectLatestMessages(tx *db.Tx, conversationID string, oldest position, size int) ([]Message, error) {

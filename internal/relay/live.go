@@ -64,9 +64,7 @@ type window struct {
 type Arrival struct {
 	Message
 	feedCursor, threadCursor func() string
-
-	once    sync.Once
-	encoded []byte
+	encoding                 encodedOnce
 }
 
 func newArrival(m Message) *Arrival {
@@ -75,8 +73,7 @@ func newArrival(m Message) *Arrival {
 
 // Encoded calls encode once, for all who receive the message.
 func (a *Arrival) Encoded(encode func(Message) []byte) []byte {
-	a.once.Do(func() { a.encoded = encode(a.Message) })
-	return a.encoded
+	return a.encoding.get(func() []byte { return encode(a.Message) })
 }
 
 // NewFeeds returns the live side of a relay. Work must run for it to move.

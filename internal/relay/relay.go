@@ -3,6 +3,7 @@ package relay
 
 import (
 	"context"
+	"hash/maphash"
 	"time"
 
 	"github.com/parley/parley/internal/db"
@@ -23,13 +24,14 @@ type Service struct {
 	secret   secret.Secret
 	limiter  *limit.Limiter
 	settings Settings
+	recent   recentPages
 	onReport []func()
 	onPurge  []func(tx *db.Tx, origin string) error
 }
 
 // New returns the relay of a database.
 func New(database *db.DB, deployment secret.Secret, limiter *limit.Limiter, settings Settings) *Service {
-	return &Service{db: database, secret: deployment, limiter: limiter, settings: settings}
+	return &Service{db: database, secret: deployment, limiter: limiter, settings: settings, recent: recentPages{seed: maphash.MakeSeed()}}
 }
 
 // Settings returns the running configuration.

@@ -6,17 +6,24 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/parley/parley/internal/plain"
 )
 
+// bodies spares the collector a page of JSON for each request.
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // Respond sends a view as JSON, or as a page or text made from that JSON for a
 // caller who prefers one.
 func Respond(w http.ResponseWriter, r *Request, status int, view any) error {
-	body, err := Marshal(view)
-	if err != nil {
+	buffer := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(buffer)
+	buffer.Reset()
+	if err := encode(buffer, view); err != nil {
 		return err
 	}
+	body := buffer.Bytes()
 	switch r.Format() {
 	case HTML:
 		return jsonPage.Render(w, r, status, jsonView{Title: http.StatusText(status), JSON: indent(body)})
@@ -31,18 +38,28 @@ func Respond(w http.ResponseWriter, r *Request, status int, view any) error {
 // agents copy URLs out of it as they stand.
 func Marshal(view any) ([]byte, error) {
 	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(view)
+	err := encode(&body, view)
 	return body.Bytes(), err
 }
 
-// Send writes a whole UTF-8 body of the given media type.
-func Send(w http.ResponseWriter, status int, mediaType string, body []byte) error {
+func encode(body *bytes.Buffer, view any) error {
+	encoder := json.NewEncoder(body)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(view)
+}
+
+// Send writes a whole UTF-8 body of the given media type, in one part or several.
+func Send(w http.ResponseWriter, status int, mediaType string, body ...[]byte) error {
+	length := 0
+	for _, part := range body {
+		length += len(part)
+	}
 	w.Header()["Content-Type"] = []string{mediaType + "; charset=utf-8"}
-	w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	w.Header()["Content-Length"] = []string{strconv.Itoa(length)}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // a caller that has gone cannot be told
+	for _, part := range body {
+		_, _ = w.Write(part) // a caller that has gone cannot be told
+	}
 	return nil
 }
 

@@ -87,6 +87,14 @@ func newMessageView(m relay.Message) messageView {
 	return view
 }
 
+func newMessageViews(messages []relay.Message) []messageView {
+	views := make([]messageView, len(messages))
+	for i, message := range messages {
+		views[i] = newMessageView(message)
+	}
+	return views
+}
+
 type collectionView struct {
 	SchemaURL        string          `json:"schema_url"`
 	SchemaVersion    string          `json:"schema_version"`
@@ -101,7 +109,7 @@ type collectionView struct {
 	HasMore          bool            `json:"has_more"`
 	NextCursor       *string         `json:"next_cursor"`
 	Links            collectionLinks `json:"links"`
-	Entries          []messageView   `json:"entries"`
+	Entries          []messageView   `json:"entries"` // last, for sendCollection
 }
 
 type coverageView struct {
@@ -119,6 +127,7 @@ type collectionLinks struct {
 	ServiceDescription link  `json:"service_description"`
 }
 
+// newCollectionView leaves the entries to its caller.
 func newCollectionView(conversationID string, here place, page relay.Page) collectionView {
 	view := collectionView{
 		SchemaURL: "/schemas/collection-1.2.0.schema.json", SchemaVersion: "1.2.0", Visibility: "public",
@@ -129,17 +138,13 @@ func newCollectionView(conversationID string, here place, page relay.Page) colle
 			GapsPossible: true, GapReasons: []string{"moderation-hiding", "retention-expiry", "changes-between-page-requests"},
 		},
 		CollectionCount: page.Count, ReturnedCount: len(page.Messages), HasMore: page.HasMore,
-		Links:   collectionLinks{Self: get(here.href()), ServiceDescription: related("/service.json", "service-desc")},
-		Entries: make([]messageView, len(page.Messages)),
+		Links: collectionLinks{Self: get(here.href()), ServiceDescription: related("/service.json", "service-desc")},
 	}
 	if conversationID != "" {
 		view.Collection = "thread"
 	}
 	if page.HasMore {
 		view.NextCursor, view.Links.Next = &page.Cursor, new(get(here.at(page.Cursor).href()))
-	}
-	for i, message := range page.Messages {
-		view.Entries[i] = newMessageView(message)
 	}
 	return view
 }

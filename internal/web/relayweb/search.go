@@ -45,10 +45,7 @@ func (h feedHandler) search(w http.ResponseWriter, r *web.Request) error {
 	}
 	view := searchView{
 		Query: query, Ordering: "newest-first", ReturnedCount: len(found.Messages), HasMore: next != "",
-		NextCursor: web.Nullable(found.Before), NextURL: web.Nullable(next), Entries: make([]messageView, len(found.Messages)),
-	}
-	for i, message := range found.Messages {
-		view.Entries[i] = newMessageView(message)
+		NextCursor: web.Nullable(found.Before), NextURL: web.Nullable(next), Entries: newMessageViews(found.Messages),
 	}
 	return web.Respond(w, r, http.StatusOK, view)
 }
