@@ -31,6 +31,7 @@ type DB struct {
 	pool     pool
 	writer   *writer
 	notices  *notices
+	courier  *courier // nil on SQLite
 	closers  []func() error
 }
 
@@ -75,11 +76,7 @@ func (d *DB) Now() time.Time { return d.now().UTC().Truncate(time.Millisecond) }
 
 // Read runs fn on one consistent snapshot. fn must not open another transaction.
 func (d *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	begin := "BEGIN"
-	if d.postgres {
-		begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-	}
-	return d.transact(ctx, d.pool, begin, "", fn)
+	return d.transact(ctx, d.pool, "", fn)
 }
 
 // Write runs an authenticated caller's change under the named lock, and returns
@@ -90,7 +87,7 @@ func (d *DB) Write(ctx context.Context, lock string, fn func(*Tx) error) error {
 		return d.writer.submit(ctx, d.writer.trusted, fn)
 	}
 	var refusal error
-	err := d.transact(ctx, d.pool, "BEGIN", lock, func(tx *Tx) error {
+	err := d.transact(ctx, d.pool, lock, func(tx *Tx) error {
 		var keep bool
 		if keep, refusal = outcome(fn(tx)); !keep {
 			return refusal

@@ -67,3 +67,23 @@ func TestOnlyACommitNotifies(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteThatIgnoresAFailedStatementIsStoredOrRefused(t *testing.T) {
+	database := apptest.Start(t).DB
+	for name, write := range map[string]func(func(*db.Tx) error) error{
+		"trusted": func(fn func(*db.Tx) error) error { return database.Write(t.Context(), "test", fn) },
+		"public":  func(fn func(*db.Tx) error) error { return database.WritePublic(t.Context(), fn) },
+	} {
+		refusal := write(func(tx *db.Tx) error {
+			err := tx.Exec(`INSERT INTO rate_uses VALUES ($1, 1, 1)`, name)
+			_ = tx.Exec(`INSERT INTO nowhere VALUES (1)`)
+			return err
+		})
+		stored, err := db.Reading(t.Context(), database, func(tx *db.Tx) (bool, error) {
+			return db.Value[bool](tx.Row(`SELECT EXISTS (SELECT 1 FROM rate_uses WHERE bucket = $1)`, name))
+		})
+		if err != nil || stored != (refusal == nil) {
+			t.Errorf("the %s write gave %v, and was stored: %v (%v)", name, refusal, stored, err)
+		}
+	}
+}

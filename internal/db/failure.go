@@ -54,7 +54,7 @@ func unreachable(err error) bool {
 	return network || connect || pgconn.SafeToRetry(err) ||
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) ||
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) ||
-		strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57") || code == "40P01" ||
+		strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57") || code == "40P01" || code == "25P03" ||
 		sqliteCode(err) == sqlitelib.SQLITE_BUSY
 }
 

@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"crypto/rand"
 	"sync"
 	"time"
 )
@@ -12,7 +11,6 @@ import (
 const RecheckEvery = 2 * time.Second
 
 type notices struct {
-	node     string // tells this node's own PostgreSQL notices from the others'
 	mu       sync.Mutex
 	watchers map[string]map[chan struct{}]struct{}
 	ending   chan struct{}
@@ -20,7 +18,7 @@ type notices struct {
 }
 
 func newNotices() *notices {
-	return &notices{node: rand.Text(), watchers: map[string]map[chan struct{}]struct{}{}, ending: make(chan struct{})}
+	return &notices{watchers: map[string]map[chan struct{}]struct{}{}, ending: make(chan struct{})}
 }
 
 // Watch returns a channel that receives after a commit that notified the topic.

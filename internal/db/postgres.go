@@ -3,9 +3,9 @@ package db
 import (
 	"context"
 	"database/sql"
+	"encoding/hex"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -45,13 +45,7 @@ func (d *DB) openPostgres(ctx context.Context, config Config) (pool, error) {
 	}
 	d.pool = newTurnstile(shared, postgresConnections)
 
-	listening, stop := context.WithCancel(context.WithoutCancel(ctx))
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		d.listen(listening, settings, config.Log)
-	}()
-	d.closers = append(d.closers, func() error { stop(); <-done; return nil })
+	d.startNotices(ctx, settings, config.Log)
 	return batches, nil
 }
 
@@ -70,62 +64,25 @@ func migrateAlone(ctx context.Context, handle *sql.DB) error {
 		return err
 	}
 	defer guard.Rollback() //nolint:errcheck // it only holds the lock
-	if _, err := guard.ExecContext(ctx, lockQuery, "migrations"); err != nil {
+	if _, err := guard.ExecContext(ctx, lockStatement("migrations")); err != nil {
 		return err
 	}
 	return migrate(ctx, handle, true)
 }
 
-// Locks and channels belong to the whole database, so their names include the schema.
-const (
-	lockQuery   = `SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || $1::text, 0))`
-	channelName = `'parley_' || md5(current_schema())`
-)
-
-func (tx *Tx) notifyOtherNodes() error {
-	if !tx.db.postgres || len(tx.topics) == 0 {
-		return nil
-	}
-	return tx.Exec(`SELECT pg_notify(`+channelName+`, $1::text || ' ' || topic) FROM unnest($2::text[]) AS topic`, tx.db.notices.node, tx.topics)
+// lockStatement takes a named lock. Locks belong to the whole database, so the schema is part of the name.
+func lockStatement(name string) string {
+	return `SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '` + hex.EncodeToString([]byte(name)) + `', 0))`
 }
 
-// listen passes on other nodes' notices. They are only hints, so a lost
-// connection costs no more than a wake-up for everyone when it returns.
-func (d *DB) listen(ctx context.Context, settings *pgx.ConnConfig, log *slog.Logger) {
-	for ctx.Err() == nil {
-		if err := d.listenOnce(ctx, settings); ctx.Err() == nil {
-			log.Warn("lost the PostgreSQL listener; reconnecting", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+// postgresBrackets each take one round trip. The server ends a write if this node
+// freezes in it, as every other node may be waiting for its lock. After a failed
+// statement COMMIT rolls back and reports no error, so SELECT 1 goes first.
+func postgresBrackets(lock string) (begin, commit string) {
+	if lock == "" {
+		return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "COMMIT"
 	}
-}
-
-func (d *DB) listenOnce(ctx context.Context, settings *pgx.ConnConfig) error {
-	listener, err := pgx.ConnectConfig(ctx, settings)
-	if err != nil {
-		return err
-	}
-	defer listener.Close(context.WithoutCancel(ctx))
-	var channel string
-	if err := listener.QueryRow(ctx, "SELECT "+channelName).Scan(&channel); err != nil {
-		return err
-	}
-	if _, err := listener.Exec(ctx, "LISTEN "+channel); err != nil {
-		return err
-	}
-	d.notices.sendAll()
-	for {
-		notice, err := listener.WaitForNotification(ctx)
-		if err != nil {
-			return err
-		}
-		if node, topic, _ := strings.Cut(notice.Payload, " "); node != d.notices.node {
-			d.notices.send(topic)
-		}
-	}
+	return "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'; " + lockStatement(lock), "SELECT 1; COMMIT"
 }
 
 func (d *DB) vacuum(ctx context.Context, tables []string) error {

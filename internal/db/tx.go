@@ -33,7 +33,8 @@ type Scanner interface {
 	Scan(into ...any) error
 }
 
-func (d *DB) transact(ctx context.Context, from pool, begin, lock string, fn func(*Tx) error) error {
+// transact runs a write under a lock, or a read for "".
+func (d *DB) transact(ctx context.Context, from pool, lock string, fn func(*Tx) error) error {
 	c, err := from.get(ctx)
 	if err != nil {
 		return explain(err)
@@ -43,9 +44,9 @@ func (d *DB) transact(ctx context.Context, from pool, begin, lock string, fn fun
 	// A caller that hangs up must not interrupt a statement, least of all COMMIT.
 	tx := &Tx{ctx: context.WithoutCancel(ctx), db: d, conn: c}
 	if d.postgres {
-		deadline, ok := ctx.Deadline()
-		if soonest := time.Now().Add(postgresTimeout); !ok || deadline.Before(soonest) {
-			deadline = soonest
+		deadline := time.Now().Add(postgresTimeout)
+		if asked, _ := ctx.Deadline(); asked.After(deadline) {
+			deadline = asked
 		}
 		var cancel context.CancelFunc
 		tx.ctx, cancel = context.WithDeadline(tx.ctx, deadline)
@@ -57,31 +58,32 @@ func (d *DB) transact(ctx context.Context, from pool, begin, lock string, fn fun
 			_ = tx.Exec("ROLLBACK") // fails only if the engine has already rolled back
 		}
 	}()
-	if err := tx.run(begin, lock, fn); err != nil {
+	if err := tx.run(lock, fn); err != nil {
 		return explain(err)
 	}
 	committed = true
 	d.notices.send(tx.topics...)
+	if d.postgres && len(tx.topics) > 0 {
+		d.courier.send(tx.topics)
+	}
 	return nil
 }
 
-func (tx *Tx) run(begin, lock string, fn func(*Tx) error) error {
+func (tx *Tx) run(lock string, fn func(*Tx) error) error {
+	begin, commit := "BEGIN", "COMMIT"
+	if tx.db.postgres {
+		begin, commit = postgresBrackets(lock)
+	} else if lock != "" {
+		begin = "BEGIN IMMEDIATE"
+	}
 	if err := tx.Exec(begin); err != nil {
 		return err
-	}
-	if lock != "" {
-		if err := tx.Lock(lock); err != nil {
-			return err
-		}
 	}
 	tx.now = tx.db.Now()
 	if err := fn(tx); err != nil {
 		return err
 	}
-	if err := tx.notifyOtherNodes(); err != nil {
-		return err
-	}
-	return tx.Exec("COMMIT")
+	return tx.Exec(commit)
 }
 
 // Now is the time of this transaction, read once.
@@ -96,7 +98,7 @@ func (tx *Tx) Lock(name string) error {
 	if !tx.db.postgres {
 		return nil
 	}
-	return tx.Exec(lockQuery, name)
+	return tx.Exec(lockStatement(name))
 }
 
 // Notify wakes the watchers of a topic, on every node, if the transaction commits.

@@ -13,7 +13,8 @@ import (
 const (
 	// queueLength is a fraction of a second of work. Past it, refusing beats waiting.
 	queueLength = 1024
-	batchLength = 128
+	// batchLength is as many savepoints as PostgreSQL tracks in memory. More would slow its readers.
+	batchLength = 64
 )
 
 // writer commits whatever is queued in one transaction, with a savepoint for
@@ -124,13 +125,9 @@ func fill(batch []*operation, queue chan *operation) []*operation {
 }
 
 func (w *writer) commit(batch []*operation) {
-	begin := "BEGIN IMMEDIATE"
-	if w.db.postgres {
-		begin = "BEGIN"
-	}
-	err := w.db.transact(context.Background(), w.pool, begin, CommonsLock, func(tx *Tx) error {
-		for _, op := range batch {
-			if err := op.apply(tx); err != nil {
+	err := w.db.transact(context.Background(), w.pool, CommonsLock, func(tx *Tx) error {
+		for i, op := range batch {
+			if err := op.apply(tx, i == 0); err != nil {
 				return err
 			}
 		}
@@ -150,12 +147,12 @@ func (w *writer) commit(batch []*operation) {
 }
 
 // apply returns an error only if the whole transaction is lost.
-func (op *operation) apply(tx *Tx) error {
+func (op *operation) apply(tx *Tx, first bool) error {
+	if err := nextSavepoint(tx, first); err != nil {
+		return err
+	}
 	if op.refusal = op.ctx.Err(); op.refusal != nil {
 		return nil
-	}
-	if err := tx.Exec("SAVEPOINT operation"); err != nil {
-		return err
 	}
 	topics := len(tx.topics)
 	tx.now = tx.db.Now()
@@ -167,7 +164,20 @@ func (op *operation) apply(tx *Tx) error {
 			return storageFailure(op.refusal, err)
 		}
 	}
-	return tx.Exec("RELEASE operation")
+	return nil
+}
+
+// nextSavepoint ends the last operation's savepoint too, on PostgreSQL in the same round trip.
+func nextSavepoint(tx *Tx, first bool) error {
+	if !first && tx.db.postgres {
+		return tx.Exec("RELEASE operation; SAVEPOINT operation")
+	}
+	if !first {
+		if err := tx.Exec("RELEASE operation"); err != nil {
+			return err
+		}
+	}
+	return tx.Exec("SAVEPOINT operation")
 }
 
 // guarded keeps one operation's panic from taking down the others.
