@@ -137,6 +137,11 @@ func TestAnAgentThatIsGoneAfterARestartFailsVisibly(t *testing.T) {
 	s := start(t, hello())
 	s.room.Enable().Want(200)
 	s.Restart("--agent=")
-	s.exchange("Hi")
+	s.guest.Say("Hi").Want(201)
+	if s.DB.Postgres() { // the turn waits for a node that has an agent
+		s.Clock.Advance(rooms.TurnTime)
+		s.Sweep()
+	}
+	s.room.Idle()
 	s.wantPaused(rooms.Failed, "no agent is configured")
 }

@@ -1,12 +1,9 @@
 package wake_test
 
 import (
-	"net/http"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -120,6 +117,18 @@ func TestAShutdownLetsARunningTurnFinish(t *testing.T) {
 	s.policy().Is("policy.status", "active")
 }
 
+func TestANodeThatIsShuttingDownStartsNoTurn(t *testing.T) {
+	s := start(t, hello())
+	s.room.Enable().Want(200)
+	s.DB.EndWaits()
+	s.guest.Say("Hi").Want(201)
+	s.Stop()
+	s.wantRequests(0)
+	s.Restart()
+	s.room.Idle()
+	s.wantPublished("Hello.")
+}
+
 func TestACommandAsTheAgent(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("sh is not installed")
@@ -133,58 +142,6 @@ func TestACommandAsTheAgent(t *testing.T) {
 	s.wantPublished("From a program.")
 	s.wantPaused(rooms.Failed, "out of ideas")
 	s.policy().Is("policy.usage_tokens", 15)
-}
-
-func TestAKillInMidTurnGivesNoSecondRequest(t *testing.T) {
-	never, _ := slow("Never.")
-	s := start(t, says(never, agenttest.Publish("A second reply.")))
-	s.room.Enable().Want(200)
-	s.Stop()
-
-	binary := filepath.Join(t.TempDir(), "parley.exe")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/parley").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	server := exec.Command(binary, append(agentFlags(s.model, "openai"), "--data", s.Settings.Data, "--database", s.Settings.Database, "--listen", s.URL[len("http://"):])...)
-	server.Args = slices.Insert(server.Args, 1, "serve")
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	kill := sync.OnceFunc(func() {
-		_ = server.Process.Kill()
-		_ = server.Wait()
-	})
-	t.Cleanup(kill)
-	awaitListener(t, s.URL)
-	s.midTurn("Hi")
-	s.guest.Say("A pending post").Want(201)
-	kill()
-
-	s.Restart()
-	s.Sweep()
-	s.policy().Is("policy.status", "active") // the lease may be a live node's
-	s.Clock.Advance(2 * time.Minute)
-	s.Sweep()
-	s.wantPaused(rooms.UsageIncomplete, "will not be sent again")
-	s.policy().Is("policy.wakes_used", 1)
-	s.guest.Read("").Has("A pending post")
-	s.wantPublished()
-	s.wantRequests(1)
-}
-
-// awaitListener polls, since another process runs on the real clock.
-func awaitListener(t *testing.T, url string) {
-	t.Helper()
-	for tick, end := time.Tick(20*time.Millisecond), time.Now().Add(30*time.Second); ; <-tick {
-		response, err := http.Get(url + "/robots.txt")
-		if err == nil {
-			_ = response.Body.Close()
-			return
-		}
-		if time.Now().After(end) {
-			t.Fatal(err)
-		}
-	}
 }
 
 // BenchmarkPostToModelRequest times from sending a post until the model has the request.

@@ -13,7 +13,7 @@ import (
 
 const (
 	leaseTime  = 30 * time.Second
-	renewEvery = 10 * time.Second
+	renewEvery = 10 * time.Second // less than sweepEvery, for sightings
 	// clockEvery is how often a running turn compares its deadline with the injected clock.
 	clockEvery = 200 * time.Millisecond
 	// bytesPerToken is low, so that an estimate errs on the high side.
@@ -47,6 +47,9 @@ func (w *Runner) claim(ctx context.Context, sessionID string) (claimed *job, err
 		turn, found, err := room.NextTurn()
 		if err != nil || !found {
 			return err
+		}
+		if w.driver == nil && tx.Postgres() && tx.Now().Before(turn.Deadline) {
+			return nil // another node may have an agent
 		}
 		if obstacle, err := w.obstacle(tx, room, turn); err != nil {
 			return err
@@ -148,7 +151,7 @@ func (w *Runner) supervise(ctx context.Context, j *job) error {
 	clock, recheck, renew := time.Tick(clockEvery), time.Tick(db.RecheckEvery), time.Tick(renewEvery)
 	for check := true; ; {
 		if check {
-			exists, err := read(ctx, w.db, func(tx *db.Tx) (bool, error) { return rooms.TurnExists(tx, j.turnID) })
+			exists, err := db.Reading(ctx, w.db, func(tx *db.Tx) (bool, error) { return rooms.TurnExists(tx, j.turnID) })
 			if err == nil && !exists {
 				return errCancelled
 			}

@@ -20,9 +20,9 @@ func deleteRequest(tx *db.Tx, turnID string) (bool, error) {
 	return n == 1, err
 }
 
-func requestsPastLease(tx *db.Tx) ([]request, error) {
-	return db.List(tx, func(row db.Scanner) (r request, err error) {
-		err = row.Scan(&r.turnID, &r.sessionID, &r.ownerID, &r.estimate)
-		return r, err
-	}, `SELECT turn_id, session_id, owner_id, estimate FROM wake_requests WHERE lease_until <= $1`, tx.Now())
+func expiredLeases(tx *db.Tx) ([]lease, error) {
+	return db.List(tx, func(row db.Scanner) (l lease, err error) {
+		err = row.Scan(&l.turnID, &l.sessionID, &l.ownerID, &l.estimate, &l.untilMillis)
+		return l, err
+	}, `SELECT turn_id, session_id, owner_id, estimate, lease_until FROM wake_requests WHERE lease_until <= $1`, tx.Now())
 }

@@ -26,7 +26,7 @@ type DailyUsage struct {
 
 // Usage returns the last days' spending, newest first: one owner's, or for an empty id everyone's.
 func (w *Runner) Usage(ctx context.Context, ownerID string, days int) ([]DailyUsage, error) {
-	return read(ctx, w.db, func(tx *db.Tx) ([]DailyUsage, error) { return usageSince(tx, day(tx, 1-days), ownerID) })
+	return db.Reading(ctx, w.db, func(tx *db.Tx) ([]DailyUsage, error) { return usageSince(tx, day(tx, 1-days), ownerID) })
 }
 
 // SweepUsage deletes one batch of usage that is past UsageDays, and returns how many rows.

@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// sweepEvery paces the safety net. A post starts its turn by a notice.
-	sweepEvery = 15 * time.Second
 	// shutdownGrace is how long running turns get to finish when the server stops.
 	shutdownGrace = 10 * time.Second
 	// startLock guards the count of running requests. It is taken after a session's lock.
@@ -42,10 +40,11 @@ type Runner struct {
 	log    *slog.Logger
 
 	inFlight sync.Map // the ids of the turns that this node is running
+	overdue  sightings
 	nudge    chan struct{}
 }
 
-// New returns a runner. Without a driver it fails whatever is queued.
+// New returns a runner. Without a driver it fails the turns that no other node can take.
 func New(database *db.DB, service *rooms.Service, driver agent.Driver, limits Limits, log *slog.Logger) *Runner {
 	return &Runner{db: database, rooms: service, driver: driver, limits: limits, log: log, nudge: make(chan struct{}, 1)}
 }
@@ -75,11 +74,16 @@ func (w *Runner) Work(ctx context.Context) {
 }
 
 func (w *Runner) dispatch(ctx context.Context, run func(*job)) (failed error) {
-	ready, err := read(ctx, w.db, rooms.ReadySessions)
+	ready, err := db.Reading(ctx, w.db, rooms.ReadySessions)
 	if err != nil {
 		return err
 	}
 	for _, sessionID := range ready {
+		select {
+		case <-w.db.Ending():
+			return failed // a turn started now would be cut off, so it waits for another node or the next start
+		default:
+		}
 		switch j, err := w.claim(ctx, sessionID); {
 		case errors.Is(err, errFull):
 			return failed
@@ -93,51 +97,8 @@ func (w *Runner) dispatch(ctx context.Context, run func(*job)) (failed error) {
 	return failed
 }
 
-func (w *Runner) sweepUntil(ctx context.Context) {
-	for ctx.Err() == nil {
-		_, err := w.Sweep(ctx)
-		w.report(ctx, "cannot sweep the turns", err)
-		select {
-		case <-time.After(sweepEvery):
-		case <-ctx.Done():
-		}
-	}
-}
-
-// Sweep accounts for requests whose node has gone, records what has lapsed, and
-// has the queue looked at again. It returns how much it changed.
-func (w *Runner) Sweep(ctx context.Context) (changed int, err error) {
-	select {
-	case w.nudge <- struct{}{}:
-	default:
-	}
-	orphans, err := read(ctx, w.db, requestsPastLease)
-	if err != nil {
-		return 0, err
-	}
-	for _, orphan := range orphans {
-		if _, ours := w.inFlight.Load(orphan.turnID); ours {
-			continue
-		}
-		if err := w.finish(ctx, orphan, result{err: errAbandoned}); err != nil {
-			return changed, err
-		}
-		changed++
-	}
-	lapsed, err := w.rooms.SweepLapses(ctx)
-	return changed + lapsed, err
-}
-
 func (w *Runner) report(ctx context.Context, what string, err error) {
 	if err != nil && ctx.Err() == nil {
 		w.log.Error(what, "error", err)
 	}
-}
-
-func read[T any](ctx context.Context, database *db.DB, query func(*db.Tx) (T, error)) (result T, err error) {
-	err = database.Read(ctx, func(tx *db.Tx) error {
-		result, err = query(tx)
-		return err
-	})
-	return result, err
 }
