@@ -56,18 +56,19 @@ func (l *Limiter) Spend(tx *db.Tx, rate Rate, who string) error {
 		return nil
 	}
 	bucket := rate.Name + ":" + who
-	last, freeAt, err := recentUses(tx, bucket, rate.Max)
-	if err != nil {
+	if allowed, err := insertUse(tx, bucket, rate); allowed || err != nil {
 		return err
 	}
-	if wait := freeAt.Sub(tx.Now()); wait > 0 {
-		if rate.Per <= time.Minute {
-			wait = rate.Per // the protocols promise a whole minute
+	wait := rate.Per // the protocols promise a whole minute
+	if rate.Per > time.Minute {
+		freeAt, err := nextFreeUse(tx, bucket, rate)
+		if err != nil {
+			return err
 		}
-		return problem.New(problem.Limited, rate.Code, "The limit of %d %s is reached.", rate.Max, rate.What).
-			Next("Wait as long as Retry-After says, then repeat the request.").After(min(wait, rate.Per))
+		wait = min(max(freeAt.Sub(tx.Now()), time.Second), rate.Per)
 	}
-	return insertUse(tx, bucket, last+1, tx.Now().Add(rate.Per))
+	return problem.New(problem.Limited, rate.Code, "The limit of %d %s is reached.", rate.Max, rate.What).
+		Next("Wait as long as Retry-After says, then repeat the request.").After(wait)
 }
 
 // Sweep deletes one batch of uses that no longer count, and returns how many.

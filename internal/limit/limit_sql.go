@@ -6,18 +6,23 @@ import (
 	"github.com/parley/parley/internal/db"
 )
 
-// recentUses returns the number of the last use, and when the use that is
-// allowed-1 places before it stops counting. Two lookups, however large the limit.
-func recentUses(tx *db.Tx, bucket string, allowed int) (last int64, freeAt time.Time, err error) {
-	err = tx.Row(`
-		SELECT last, (SELECT expires_at FROM rate_uses WHERE bucket = $1 AND number = last + 1 - $2)
-		FROM (SELECT COALESCE(MAX(number), 0) AS last FROM rate_uses WHERE bucket = $1) AS latest`,
-		bucket, allowed).Scan(&last, db.Time(&freeAt))
-	return last, freeAt, err
+// The bucket $1 is full until the use that is $2 places before the next one
+// expires. That takes two lookups, however large the limit.
+const (
+	lastUse   = `(SELECT COALESCE(MAX(number), 0) FROM rate_uses WHERE bucket = $1)`
+	fullUntil = `COALESCE((SELECT expires_at FROM rate_uses WHERE bucket = $1 AND number = ` + lastUse + ` + 1 - $2), 0)`
+)
+
+// insertUse reports false if the bucket is full.
+func insertUse(tx *db.Tx, bucket string, rate Rate) (bool, error) {
+	n, err := tx.Affect(`INSERT INTO rate_uses (bucket, number, expires_at) SELECT $1, `+lastUse+` + 1, $4 WHERE `+fullUntil+` <= $3`,
+		bucket, rate.Max, tx.Now(), tx.Now().Add(rate.Per))
+	return n == 1, err
 }
 
-func insertUse(tx *db.Tx, bucket string, number int64, expiresAt time.Time) error {
-	return tx.Exec(`INSERT INTO rate_uses (bucket, number, expires_at) VALUES ($1, $2, $3)`, bucket, number, expiresAt)
+func nextFreeUse(tx *db.Tx, bucket string, rate Rate) (at time.Time, err error) {
+	err = tx.Row(`SELECT `+fullUntil, bucket, rate.Max).Scan(db.Time(&at))
+	return at, err
 }
 
 func deleteExpiredUses(tx *db.Tx) (int, error) {
