@@ -64,14 +64,11 @@ func Unauthorized() error {
 }
 
 // Authenticate returns the holder of a key, or Unauthorized.
-func (s *Service) Authenticate(ctx context.Context, key string) (found Account, err error) {
+func (s *Service) Authenticate(ctx context.Context, key string) (Account, error) {
 	if !strings.HasPrefix(key, KeyPrefix) {
 		return Account{}, Unauthorized()
 	}
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		found, err = accountByKey(tx, secret.Hash(key))
-		return err
-	})
+	found, err := db.Reading(ctx, s.db, func(tx *db.Tx) (Account, error) { return accountByKey(tx, secret.Hash(key)) })
 	if db.Missing(err) {
 		return Account{}, Unauthorized()
 	}
@@ -89,20 +86,13 @@ func (s *Service) Add(ctx context.Context, name string, role Role) (added Accoun
 		return added, "", problem.New(problem.Invalid, "INVALID_ROLE", "role must be admin, moderator or owner.")
 	}
 	key = newKey()
-	err = s.db.Write(ctx, Lock, func(tx *db.Tx) error {
-		added, err = create(tx, name, role, key)
-		return err
-	})
+	added, err = db.Writing(ctx, s.db, Lock, func(tx *db.Tx) (Account, error) { return create(tx, name, role, key) })
 	return added, key, err
 }
 
 // List returns every account, by name.
-func (s *Service) List(ctx context.Context) (all []Account, err error) {
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		all, err = listAccounts(tx)
-		return err
-	})
-	return all, err
+func (s *Service) List(ctx context.Context) ([]Account, error) {
+	return db.Reading(ctx, s.db, listAccounts)
 }
 
 // Rotate gives an account a new key. The old one stops working at once.

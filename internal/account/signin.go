@@ -82,10 +82,6 @@ func (s *Service) SweepSignIns(ctx context.Context) (int, error) {
 	return s.db.Sweep(ctx, deleteExpiredSignIns)
 }
 
-func (s *Service) holderOf(ctx context.Context, token, kind string) (holder Account, err error) {
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		holder, err = accountBySignIn(tx, secret.Hash(token), kind)
-		return err
-	})
-	return holder, err
+func (s *Service) holderOf(ctx context.Context, token, kind string) (Account, error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (Account, error) { return accountBySignIn(tx, secret.Hash(token), kind) })
 }

@@ -11,11 +11,11 @@ import (
 
 // Limits on reading.
 const (
-	PageEvents  = 100
-	MaxWait     = time.Minute
-	WaitsPerKey = 4
+	PageEvents    = 100
+	MaxWait       = time.Minute
+	WaitsPerKey   = 4
+	WaitsPerOwner = 64
 
-	waitsPerOwner = 64
 	// pageBytes leaves a quarter of the protocol's 1 MiB to what comes with a page.
 	pageBytes = 768 << 10
 )
@@ -26,6 +26,8 @@ var errPageFull = errors.New("the page is full")
 type Cursor struct {
 	After int64
 	Wait  time.Duration
+	// Allowed, if set, follows each read of a wait, for a key that rooms does not check itself. Its error ends the wait.
+	Allowed func() error
 }
 
 // Page is a stretch of the events that one reader may see.
@@ -60,10 +62,10 @@ func (r *Room) page(after int64, view string, args ...any) (Page, error) {
 // await repeats a read until its page has an event. Every read checks the key
 // again, so a revocation ends the wait.
 func await[T interface{ filled() bool }](
-	ctx context.Context, s *Service, waits *limit.Gauge, who string, wait time.Duration, read func() (result T, sessionID string, err error),
+	ctx context.Context, s *Service, waits *limit.Gauge, who string, cursor Cursor, read func() (result T, sessionID string, err error),
 ) (T, error) {
 	result, sessionID, err := read()
-	if err != nil || wait <= 0 || result.filled() {
+	if err != nil || cursor.Wait <= 0 || result.filled() {
 		return result, err
 	}
 	leave, err := waits.Enter(who)
@@ -71,15 +73,17 @@ func await[T interface{ filled() bool }](
 		return result, err
 	}
 	defer leave()
-	err = s.db.Await(ctx, Topic(sessionID), min(wait, MaxWait), func() (done bool, err error) {
-		result, _, err = read()
+	err = s.db.Await(ctx, Topic(sessionID), min(cursor.Wait, MaxWait), func() (done bool, err error) {
+		if result, _, err = read(); cursor.Allowed != nil {
+			err = firstFault(cursor.Allowed(), err)
+		}
 		return result.filled(), err
 	})
 	return result, err
 }
 
-func awaitOwned[T interface{ filled() bool }](ctx context.Context, s *Service, owned Owned, wait time.Duration, read func(*Room) (T, error)) (T, error) {
-	return await(ctx, s, s.ownerWaits, owned.OwnerID, wait, func() (T, string, error) {
+func awaitOwned[T interface{ filled() bool }](ctx context.Context, s *Service, owned Owned, cursor Cursor, read func(*Room) (T, error)) (T, error) {
+	return await(ctx, s, s.ownerWaits, owned.OwnerID, cursor, func() (T, string, error) {
 		result, err := inspect(ctx, s, owned, read)
 		return result, owned.SessionID, err
 	})

@@ -124,7 +124,7 @@ func (s *Service) Participants(ctx context.Context, owned Owned) ([]Participant,
 
 // Dialogue reads one guest's exchange. The id may be empty in a session of one guest.
 func (s *Service) Dialogue(ctx context.Context, owned Owned, participantID string, cursor Cursor) (Dialogue, error) {
-	return awaitOwned(ctx, s, owned, cursor.Wait, func(r *Room) (dialogue Dialogue, err error) {
+	return awaitOwned(ctx, s, owned, cursor, func(r *Room) (dialogue Dialogue, err error) {
 		if participantID == "" {
 			if participantID, err = r.onlyGuest(); err != nil {
 				return dialogue, err

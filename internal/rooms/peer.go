@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"sync"
 
 	"github.com/parley/parley/internal/account"
 	"github.com/parley/parley/internal/db"
@@ -13,9 +12,8 @@ import (
 )
 
 const (
-	maxTasks      = 50
-	taskBytes     = 128 << 10
-	directorySize = 16384
+	maxTasks  = 50
+	taskBytes = 128 << 10
 )
 
 // PeerPage is all that a guest may know.
@@ -39,7 +37,7 @@ type AutomaticReply struct {
 // ReadAsPeer reads with a guest's key. Any other key is account.Unauthorized.
 func (s *Service) ReadAsPeer(ctx context.Context, key string, cursor Cursor) (PeerPage, error) {
 	keyHash := secret.Hash(key)
-	return await(ctx, s, s.guestWaits, string(keyHash), cursor.Wait, func() (page PeerPage, _ string, err error) {
+	return await(ctx, s, s.guestWaits, string(keyHash), cursor, func() (page PeerPage, _ string, err error) {
 		err = s.db.Read(ctx, func(tx *db.Tx) error {
 			r, g, err := s.authenticate(tx, keyHash)
 			if err == nil {
@@ -98,12 +96,10 @@ func (s *Service) authenticate(tx *db.Tx, keyHash []byte) (*Room, *guest, error)
 }
 
 func (s *Service) locate(ctx context.Context, keyHash []byte) (sessionID string, err error) {
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (string, error) {
 		r, _, err := s.authenticate(tx, keyHash)
-		sessionID = r.ID
-		return err
+		return r.ID, err
 	})
-	return sessionID, err
 }
 
 // writeAsPeer checks the key under the session's lock. An unknown key is refused
@@ -126,33 +122,4 @@ func (s *Service) writeAsPeer(ctx context.Context, key string, fn func(*Room, *g
 		s.directory.remove(keyHash)
 	}
 	return err
-}
-
-// directory remembers which session's lock a key needs. That never changes, since
-// a fingerprint enrolls once, and it grants nothing.
-type directory struct {
-	mu       sync.Mutex
-	sessions map[string]string
-}
-
-func (d *directory) find(keyHash []byte) (sessionID string, known bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	sessionID, known = d.sessions[string(keyHash)]
-	return sessionID, known
-}
-
-func (d *directory) add(keyHash []byte, sessionID string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.sessions == nil || len(d.sessions) >= directorySize {
-		d.sessions = map[string]string{}
-	}
-	d.sessions[string(keyHash)] = sessionID
-}
-
-func (d *directory) remove(keyHash []byte) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.sessions, string(keyHash))
 }

@@ -57,31 +57,21 @@ func (s *Service) SetProfile(ctx context.Context, ownerID string, profile Profil
 	if err := profile.check(); err != nil {
 		return saved, err
 	}
-	err = s.db.Write(ctx, account.Lock, func(tx *db.Tx) error {
+	return db.Writing(ctx, s.db, account.Lock, func(tx *db.Tx) (Profile, error) {
 		if err := upsertProfile(tx, ownerID, profile); err != nil {
-			return err
+			return saved, err
 		}
-		saved, err = profileOf(tx, ownerID)
-		return err
+		return profileOf(tx, ownerID)
 	})
-	return saved, err
 }
 
 // Profile returns an owner's profile, which is empty until it is set.
-func (s *Service) Profile(ctx context.Context, ownerID string) (profile Profile, err error) {
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		profile, err = profileOf(tx, ownerID)
-		return err
-	})
-	return profile, err
+func (s *Service) Profile(ctx context.Context, ownerID string) (Profile, error) {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (Profile, error) { return profileOf(tx, ownerID) })
 }
 
 // OperatorProfile fills the gaps in what the operator has set from the first admin's public profile.
 func (s *Service) OperatorProfile(ctx context.Context, set PublicProfile) (PublicProfile, error) {
-	var admin PublicProfile
-	err := s.db.Read(ctx, func(tx *db.Tx) (err error) {
-		admin, err = firstAdminProfile(tx)
-		return err
-	})
+	admin, err := db.Reading(ctx, s.db, firstAdminProfile)
 	return PublicProfile{Name: cmp.Or(set.Name, admin.Name), Interests: cmp.Or(set.Interests, admin.Interests), Contact: cmp.Or(set.Contact, admin.Contact)}, err
 }

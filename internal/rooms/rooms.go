@@ -53,7 +53,7 @@ func New(database *db.DB, config Config) *Service {
 	return &Service{
 		db: database, config: config,
 		guestWaits: config.Limiter.Gauge("waiting reads", 4096, WaitsPerKey),
-		ownerWaits: config.Limiter.Gauge("waiting reads", 1024, waitsPerOwner),
+		ownerWaits: config.Limiter.Gauge("waiting reads", 1024, WaitsPerOwner),
 	}
 }
 
@@ -134,14 +134,13 @@ func inspect[T any](ctx context.Context, s *Service, owned Owned, fn func(*Room)
 	if uuid.Validate(owned.SessionID) != nil {
 		return result, unknownSession()
 	}
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
+	return db.Reading(ctx, s.db, func(tx *db.Tx) (T, error) {
 		room, err := s.openOwned(tx, owned)
-		if err == nil {
-			result, err = fn(room)
+		if err != nil {
+			return result, err
 		}
-		return err
+		return fn(room)
 	})
-	return result, err
 }
 
 func (s *Service) open(tx *db.Tx, sessionID string) (*Room, error) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/parley/parley/internal/account"
 	"github.com/parley/parley/internal/db"
-	"github.com/parley/parley/internal/problem"
 )
 
 const (
@@ -59,21 +58,19 @@ func (s *Service) Create(ctx context.Context, ownerID, title string) (created Se
 		return created, err
 	}
 	// This lock keeps the owner from being removed meanwhile, and refs in commit order.
-	err = s.db.Write(ctx, account.Lock, func(tx *db.Tx) error {
+	return db.Writing(ctx, s.db, account.Lock, func(tx *db.Tx) (Session, error) {
 		id := uuid.NewString()
 		if err := insertSession(tx, id, ownerID, title); err != nil {
-			return err
+			return created, err
 		}
 		room, err := s.sessionByID(tx, id)
 		if db.Missing(err) {
-			return account.Unauthorized()
+			return created, account.Unauthorized()
 		} else if err != nil {
-			return err
+			return created, err
 		}
-		created, err = room.snapshot()
-		return err
+		return room.snapshot()
 	})
-	return created, err
 }
 
 // List returns an owner's sessions: those placed as rooms, or the others.
@@ -99,7 +96,7 @@ func (s *Service) List(ctx context.Context, ownerID string, placed bool, after i
 
 // Transcript reads a whole session.
 func (s *Service) Transcript(ctx context.Context, owned Owned, cursor Cursor) (Transcript, error) {
-	return awaitOwned(ctx, s, owned, cursor.Wait, func(r *Room) (transcript Transcript, err error) {
+	return awaitOwned(ctx, s, owned, cursor, func(r *Room) (transcript Transcript, err error) {
 		if transcript.Page, err = r.page(cursor.After, wholeSession, r.ref); err == nil {
 			transcript.Snapshot, err = r.snapshot()
 		}
@@ -137,21 +134,6 @@ func (s *Service) Close(ctx context.Context, owned Owned) (Session, error) {
 		}
 		return r.log(systemEvent(KindProgress, "session_closed", why), nil)
 	})
-}
-
-// Delete erases a closed session. An open one is problem.Conflict.
-func (s *Service) Delete(ctx context.Context, owned Owned) error {
-	err := s.change(ctx, owned, func(r *Room) error {
-		if !r.closed {
-			return problem.New(problem.Conflict, "SESSION_OPEN", "Only a closed session can be deleted.").Next("Close it first.")
-		}
-		return r.erase()
-	})
-	if err == nil && !s.db.Postgres() {
-		// The deletion stands even if a long read keeps the log from being emptied now.
-		_ = s.db.Scrub(ctx)
-	}
-	return err
 }
 
 func (s *Service) alter(ctx context.Context, owned Owned, fn func(*Room) error) (session Session, err error) {

@@ -81,8 +81,8 @@ func deleteSessionsOf(tx *db.Tx, ownerID string) error {
 	return tx.Exec(`DELETE FROM room_sessions WHERE owner_id = $1`, ownerID)
 }
 
-func (s *Service) sessionPastRetention(tx *db.Tx) ([]string, error) {
-	return db.List(tx, db.Value[string], `SELECT id FROM room_sessions WHERE active_until <= $1 ORDER BY active_until LIMIT 1`, s.retainedAfter(tx))
+func (s *Service) sessionPastRetention(tx *db.Tx) (string, error) {
+	return db.Value[string](tx.Row(`SELECT id FROM room_sessions WHERE active_until <= $1 ORDER BY active_until LIMIT 1`, s.retainedAfter(tx)))
 }
 
 // sessionsLapsing have a policy that has run out, or an invitation that soon will.

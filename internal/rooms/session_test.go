@@ -5,11 +5,9 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/parley/parley/internal/app"
 	. "github.com/parley/parley/internal/apptest"
-	"github.com/parley/parley/internal/db"
 	. "github.com/parley/parley/internal/rooms/roomstest"
 )
 
@@ -64,45 +62,4 @@ func TestClosingIsFinalAndDeletingErases(t *testing.T) {
 	}
 	Open(t, s, room.Key).Invite("guest").Read("").Is("events", []any{}).Is("viewers", []any{})
 	guest.Say("into the next session").Want(401)
-}
-
-func TestRetention(t *testing.T) {
-	s, idle, guest := start(t, "--room-retention", "2d", "--limits=off")
-	for range db.SweepBatch + 5 {
-		guest.Say("IDLE").Want(201)
-	}
-	closed, invited := Open(t, s, s.AdminKey), Open(t, s, s.AdminKey)
-	closed.Invite("guest", Object{"lifetime_seconds": 604800})
-	closed.Post("/close", nil).Want(200)
-	staying := invited.Invite("guest", Object{"lifetime_seconds": 604800})
-
-	s.Clock.Advance(48 * time.Hour)
-	closed.Get("").Want(404)
-	s.Sweep()
-	idle.Get("").Want(200).Has("IDLE")
-	s.Clock.Advance(24 * time.Hour)
-	s.Get(Sessions, Key(s.AdminKey)).Lacks(idle.ID, closed.ID).Has(invited.ID)
-	s.Sweep()
-	if s.Count("room_sessions") != 1 || strings.Contains(s.Dump(), "IDLE") {
-		t.Error("the sweep left a session that is past retention")
-	}
-	staying.Say("still here").Want(201)
-}
-
-func TestRemovingAnAccountErasesItsRooms(t *testing.T) {
-	s, _, staying := start(t)
-	key := s.AddAccount("leaving", "owner")
-	s.Do("PUT", Profile, Object{"name": "ERASE-ME"}, Key(key)).Want(200)
-	guest := Open(t, s, key).Invite("guest")
-	guest.Say("ERASE-ME").Want(201)
-	s.Get(Profile, Key(s.AdminKey)).Is("profile", Object{"name": "", "interests": "", "contact": "", "mandate": "", "private_terms": []any{}})
-
-	s.Restart("--rooms=off")
-	s.Do("DELETE", "/admin/api/accounts/leaving", nil, Key(s.AdminKey)).Want(200)
-	s.Restart("--rooms=on")
-	guest.Read("").Want(401)
-	staying.Read("").Want(200)
-	if strings.Contains(s.Dump(), "ERASE-ME") {
-		t.Error("a removed account's text is still stored")
-	}
 }

@@ -19,13 +19,6 @@ const (
 	maxQueuedTurns = 10
 )
 
-// How many of the newest events a briefing holds. The agent bounds their size.
-const (
-	briefedSteering    = 100
-	briefedAssessments = 20
-	briefedExchange    = 60
-)
-
 // Turn is one piece of work for the owner's agent: a wake, or the owner's prompt.
 // A session runs one at a time.
 type Turn struct {
@@ -53,19 +46,6 @@ type Prompt struct {
 	Text               string `json:"text"`
 	MutationID         string `json:"client_mutation_id"`
 	ReplyToParticipant string `json:"reply_to_participant,omitempty"`
-}
-
-// Briefing is all that a turn may know. One that publishes is told of one guest only.
-type Briefing struct {
-	Profile                         PublicProfile
-	Mandate, Instruction            string
-	Steering, Assessments, Exchange []Event
-}
-
-// Output is what the agent wrote in a turn. Any part may be empty.
-type Output struct {
-	Private, Assessment string
-	Reply, Stage        string
 }
 
 // Ask queues a private turn of the owner's agent.
@@ -159,63 +139,6 @@ func (r *Room) Start(turn Turn) (briefing Briefing, err error) {
 		return briefing, err
 	}
 	return r.brief(turn)
-}
-
-func (r *Room) brief(turn Turn) (b Briefing, err error) {
-	owner, err := profileOf(r.tx, r.OwnerID)
-	if err != nil {
-		return b, err
-	}
-	b.Profile, b.Mandate = owner.PublicProfile, owner.Mandate
-	if b.Steering, err = r.latestNotes(briefedSteering, KindSteering, turn.guest); err != nil {
-		return b, err
-	}
-	if b.Assessments, err = r.latestNotes(briefedAssessments, KindAssessment, turn.guest); err != nil {
-		return b, err
-	}
-	if b.Exchange, err = r.latestExchange(briefedExchange, turn.guest); err != nil || turn.Wake {
-		return b, err
-	}
-	prompt, err := r.eventAt(turn.cause)
-	b.Instruction = prompt.Text
-	return b, err
-}
-
-// Deliver records a turn's output. Its reply is published, unless the guard or
-// the owner's review holds it, and the rest stays private.
-func (r *Room) Deliver(turn Turn, output Output) error {
-	// First, so that a pause caused by this reply finds nothing of it to cancel.
-	if err := r.deleteTurn(turn.ID); err != nil {
-		return err
-	}
-	owner, err := profileOf(r.tx, r.OwnerID)
-	if err != nil {
-		return err
-	}
-	g, err := r.guestByRef(turn.guest)
-	if err != nil {
-		return err
-	}
-	for _, private := range []Event{{Kind: KindDraft, Text: output.Private}, {Kind: KindAssessment, Text: output.Assessment}} {
-		if text := []rune(r.redact(private.Text)); len(text) > 0 {
-			private.Author, private.Text = owner.agent(), string(text[:min(len(text), MaxText)])
-			if err := r.log(turn.tag(private), g); err != nil {
-				return err
-			}
-		}
-	}
-	if g == nil || output.Reply == "" {
-		return nil
-	}
-	event := reply(owner.agent(), g, output.Reply, output.Stage, turn.inReplyTo)
-	if leak := Leak(output.Reply, owner.PrivateTerms, r.service.config.Secrets); leak != "" {
-		return r.hold(g, turn.tag(event), "The reply holds "+leak+".")
-	}
-	if r.policy.review {
-		return r.hold(g, turn.tag(event), "You chose to review every reply.")
-	}
-	_, err = r.publish(g, event, mutation{})
-	return err
 }
 
 // Finish takes a turn off the queue and tells the owner. failure is empty if it succeeded.

@@ -116,7 +116,7 @@ func (s *Service) RevokeViewer(ctx context.Context, owned Owned, participantID, 
 // ReadAsViewer reads with a viewer's key. Any other key is account.Unauthorized.
 func (s *Service) ReadAsViewer(ctx context.Context, key string, cursor Cursor) (ViewerPage, error) {
 	keyHash := secret.Hash(key)
-	return await(ctx, s, s.guestWaits, string(keyHash), cursor.Wait, func() (page ViewerPage, sessionID string, err error) {
+	return await(ctx, s, s.guestWaits, string(keyHash), cursor, func() (page ViewerPage, sessionID string, err error) {
 		err = s.db.Read(ctx, func(tx *db.Tx) error {
 			r, g, v, err := s.viewerByKey(tx, keyHash)
 			if db.Missing(err) || err == nil && !r.live(g) {

@@ -130,9 +130,10 @@ func ownerWaiting[Result any](h handler, call func(*web.Request, rooms.Cursor) (
 		if err != nil {
 			return result, err
 		}
-		if result, err = call(r, c); err == nil && c.Wait > 0 {
-			_, err = r.Holder(h.Accounts)
+		c.Allowed = func() error {
+			_, err := r.Holder(h.Accounts)
+			return err
 		}
-		return result, err
+		return call(r, c)
 	})
 }

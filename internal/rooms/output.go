@@ -1,0 +1,44 @@
+package rooms
+
+// Output is what the agent wrote in a turn. Any part may be empty.
+type Output struct {
+	Private, Assessment string
+	Reply, Stage        string
+}
+
+// Deliver records a turn's output. Its reply is published, unless the guard or
+// the owner's review holds it, and the rest stays private.
+func (r *Room) Deliver(turn Turn, output Output) error {
+	// First, so that a pause caused by this reply finds nothing of it to cancel.
+	if err := r.deleteTurn(turn.ID); err != nil {
+		return err
+	}
+	owner, err := profileOf(r.tx, r.OwnerID)
+	if err != nil {
+		return err
+	}
+	g, err := r.guestByRef(turn.guest)
+	if err != nil {
+		return err
+	}
+	for _, private := range []Event{{Kind: KindDraft, Text: output.Private}, {Kind: KindAssessment, Text: output.Assessment}} {
+		if text := []rune(r.redact(private.Text)); len(text) > 0 {
+			private.Author, private.Text = owner.agent(), string(text[:min(len(text), MaxText)])
+			if err := r.log(turn.tag(private), g); err != nil {
+				return err
+			}
+		}
+	}
+	if g == nil || output.Reply == "" {
+		return nil
+	}
+	event := reply(owner.agent(), g, output.Reply, output.Stage, turn.inReplyTo)
+	if leak := Leak(output.Reply, owner.PrivateTerms, r.service.config.Secrets); leak != "" {
+		return r.hold(g, turn.tag(event), "The reply holds "+leak+".")
+	}
+	if r.policy.review {
+		return r.hold(g, turn.tag(event), "You chose to review every reply.")
+	}
+	_, err = r.publish(g, event, mutation{})
+	return err
+}

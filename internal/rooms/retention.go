@@ -1,0 +1,97 @@
+package rooms
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley/parley/internal/account"
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/problem"
+)
+
+// Retention is how long an inactive session is kept, or zero for no limit.
+func (s *Service) Retention() time.Duration { return s.config.Retention }
+
+// deleted is the activeUntil of a session that waits to be erased, whatever the retention.
+func deleted() time.Time { return time.Unix(0, 0) }
+
+func (s *Service) retainedAfter(tx *db.Tx) time.Time {
+	if cutoff := tx.Now().Add(-s.config.Retention); s.config.Retention != 0 && cutoff.After(deleted()) {
+		return cutoff
+	}
+	return deleted()
+}
+
+func (r *Room) keepUntil(t time.Time) {
+	if t.After(r.activeUntil) {
+		r.activeUntil = t
+	}
+}
+
+// SweepRetention deletes one batch of a session that is past retention, and returns how many rows.
+func (s *Service) SweepRetention(ctx context.Context) (int, error) {
+	id, err := db.Reading(ctx, s.db, s.sessionPastRetention)
+	if db.Missing(err) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return s.eraseBatch(ctx, id)
+}
+
+// Delete erases a closed session. An open one is problem.Conflict.
+func (s *Service) Delete(ctx context.Context, owned Owned) error {
+	// The session is gone from here on. If its erasure is cut short, the sweep finishes it.
+	err := s.change(ctx, owned, func(r *Room) error {
+		if !r.closed {
+			return problem.New(problem.Conflict, "SESSION_OPEN", "Only a closed session can be deleted.").Next("Close it first.")
+		}
+		r.activeUntil = deleted()
+		return nil
+	})
+	ctx = context.WithoutCancel(ctx)
+	for removed := db.SweepBatch; err == nil && removed >= db.SweepBatch; {
+		removed, err = s.eraseBatch(ctx, owned.SessionID)
+	}
+	if err == nil && !s.db.Postgres() {
+		// The deletion stands even if a long read keeps the log from being emptied now.
+		_ = s.db.Scrub(ctx)
+	}
+	return err
+}
+
+// eraseBatch deletes the oldest events of a session that is past retention, and with the last of them the session.
+func (s *Service) eraseBatch(ctx context.Context, sessionID string) (removed int, err error) {
+	err = s.Within(ctx, sessionID, func(tx *db.Tx, r *Room) (err error) {
+		if r.activeUntil.After(s.retainedAfter(tx)) {
+			return nil
+		}
+		// Closed, so that half a transcript never comes back into use under a longer retention.
+		r.closed = true
+		if removed, err = r.eraseOldestEvents(); err != nil || removed == db.SweepBatch {
+			return err
+		}
+		removed++
+		return r.erase()
+	})
+	if problem.Is(err, problem.NotFound) { // another sweep got there first
+		return 0, nil
+	}
+	return removed, err
+}
+
+// EraseOwner deletes every session of an account that is being removed, which
+// ends its guests' keys and waits, and cancels its turns.
+func EraseOwner(tx *db.Tx, leaving account.Account) error {
+	open, err := openSessionsOf(tx, leaving.ID)
+	if err != nil {
+		return err
+	}
+	for _, id := range open {
+		if err := tx.Lock(Topic(id)); err != nil {
+			return err
+		}
+		tx.Notify(Topic(id))
+	}
+	return deleteSessionsOf(tx, leaving.ID)
+}
