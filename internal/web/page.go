@@ -27,7 +27,8 @@ var (
 func Style() string { return baseStyle + finishStyle }
 
 // Page is an HTML page inside the shared layout. Its files define the templates
-// "title" and "content", which both get the data passed to Render. They may add CSS as "style".
+// "title" and "content", which both get the data passed to Render. They may add
+// CSS as "style", and replace "header".
 type Page struct {
 	parsed func() (*template.Template, error)
 }

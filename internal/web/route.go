@@ -51,7 +51,7 @@ type Route struct {
 	Type   string // the media type of a response that is not JSON
 	Status []int  // the success statuses, if not just 200
 	Errors []int  // refusals beyond those of every route
-	// Foreign says that the route speaks another protocol, whose refusals are not problems.
+	// Foreign says that the route speaks another protocol, which has JSON refusals of its own.
 	Foreign bool
 
 	AnyOrigin bool     // scripts on any site may read it

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -59,6 +60,7 @@ type Router struct {
 	resources   map[string][]*resource // by mux pattern
 	sameOrigin  *http.CrossOriginProtection
 	warnOfProxy sync.Once
+	heldBodies  atomic.Int64
 	compress    func(http.Handler) http.HandlerFunc
 }
 
@@ -109,7 +111,8 @@ func (t *Router) serve(w http.ResponseWriter, r *http.Request, target *resource)
 func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resource) {
 	began := time.Now()
 	w := &recorder{ResponseWriter: rw}
-	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr)}
+	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr), body: bodyCharge{held: &t.heldBodies}}
+	defer r.body.release()
 	pattern, code := "unknown", ""
 	if target != nil {
 		pattern, r.Route = target.path, target.route(hr.Method)

@@ -1,0 +1,111 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parley/parley/internal/problem"
+)
+
+const (
+	// bodyBudget bounds the large bodies that a node holds at once, since anyone can send one.
+	bodyBudget = 16 << 20
+	// freeBody is outside the budget, so that ordinary posts pass while it is spent.
+	freeBody = 8 << 10
+)
+
+// bodyCharge counts a body's bytes as they arrive. To go by Content-Length would
+// let silent connections spend the budget.
+type bodyCharge struct {
+	held          *atomic.Int64 // by the whole node
+	read, charged int64
+}
+
+var errOverBudget = errors.New("over the budget for bodies")
+
+func (c *bodyCharge) Write(arrived []byte) (int, error) {
+	c.read += int64(len(arrived))
+	due := max(c.read-freeBody, 0) - c.charged
+	if c.charged += due; due > 0 && c.held.Add(due) > bodyBudget {
+		return 0, errOverBudget
+	}
+	return len(arrived), nil
+}
+
+func (c *bodyCharge) release() {
+	if c.charged > 0 {
+		c.held.Add(-c.charged)
+	}
+}
+
+// ReadBody returns the body, or problem.TooLarge past maxBytes.
+func (r *Request) ReadBody(maxBytes int64) ([]byte, error) {
+	var body []byte
+	var err error
+	if r.ContentLength <= maxBytes {
+		body, err = io.ReadAll(io.TeeReader(io.LimitReader(r.Body, maxBytes+1), &r.body))
+	}
+	if errors.Is(err, errOverBudget) {
+		return nil, problem.New(problem.Unavailable, "OVERLOADED", "The server cannot take more large bodies just now. Nothing was changed.").
+			Next("Repeat the same request in a moment.").After(time.Second)
+	}
+	if err != nil {
+		return nil, problem.New(problem.Invalid, "BODY_INCOMPLETE", "The request body did not arrive whole.").Next("Send the request again.")
+	}
+	if r.ContentLength > maxBytes || int64(len(body)) > maxBytes {
+		return nil, problem.New(problem.TooLarge, "BODY_TOO_LARGE", "The request body is over the limit of %d bytes.", maxBytes).Next("Send less.")
+	}
+	return body, nil
+}
+
+// DecodeJSON reads a JSON object of at most maxBytes into a struct, and names the
+// field that is unknown or of the wrong type. An empty body counts as {}.
+func (r *Request) DecodeJSON(into any, maxBytes int64) error {
+	body, err := r.ReadBody(maxBytes)
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); err != nil || len(body) == 0 {
+		return err
+	}
+	if !utf8.Valid(body) {
+		return r.Invalid("INVALID_BODY", "The body is not valid UTF-8.")
+	}
+	if body[0] != '{' {
+		return r.Invalid("INVALID_BODY", "The body must be a JSON object.")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return r.Invalid("INVALID_BODY", "%s must be %s.", mismatch.Field, describeType(mismatch.Type))
+	}
+	if err != nil {
+		return r.Invalid("INVALID_BODY", "The JSON body is not valid: %.200s.", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if decoder.InputOffset() < int64(len(body)) {
+		return r.Invalid("INVALID_BODY", "The body goes on after its JSON object.")
+	}
+	return nil
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Float32, reflect.Float64:
+		return "a number"
+	default:
+		return "a whole number"
+	}
+}
