@@ -52,8 +52,8 @@ func unreachable(err error) bool {
 	_, connect := errors.AsType[*pgconn.ConnectError](err)
 	code := postgresCode(err)
 	return network || connect || pgconn.SafeToRetry(err) ||
-		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) ||
-		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) || errors.Is(err, pgconn.ErrConnClosed) ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) ||
 		strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57") || code == "40P01" || code == "25P03" ||
 		sqliteCode(err) == sqlitelib.SQLITE_BUSY
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -28,13 +27,9 @@ func (p postgresPool) get(ctx context.Context) (*conn, error) {
 func (p postgresPool) put(c *conn) { _ = c.Close() }
 
 func (d *DB) openPostgres(ctx context.Context, config Config) (pool, error) {
-	settings, err := pgx.ParseConfig(config.URL)
+	settings, err := parsePostgresURL(config.URL)
 	if err != nil {
-		// The parser's own message can quote the password.
-		return nil, errors.New("the database URL is not valid; it should look like postgres://user:password@host/name")
-	}
-	if settings.ConnectTimeout == 0 {
-		settings.ConnectTimeout = 5 * time.Second
+		return nil, err
 	}
 	shared, batches := d.newPostgresPool(settings, postgresConnections), d.newPostgresPool(settings, 1)
 	if err := shared.PingContext(ctx); err != nil {

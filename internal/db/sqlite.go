@@ -87,8 +87,13 @@ func (c *conn) close() error {
 	return errors.Join(err, c.Close())
 }
 
-// truncateLog empties the write-ahead log, which holds old copies of pages.
+// truncateLog empties the write-ahead log, which holds old copies of pages. Every
+// writer waits meanwhile, so it gives up soon on a long reader, such as a backup.
 func truncateLog(ctx context.Context, c *conn) error {
+	if _, err := c.ExecContext(ctx, "PRAGMA busy_timeout = 1000"); err != nil {
+		return err
+	}
+	defer c.ExecContext(ctx, "PRAGMA busy_timeout = 10000") //nolint:errcheck // as the line above did not fail
 	var busy, pages, copied int
 	if err := c.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &copied); err != nil {
 		return err
