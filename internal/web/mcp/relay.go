@@ -26,7 +26,7 @@ type relayTools struct {
 func (t relayTools) server() *sdk.Server {
 	server := newServer("parley-relay", "A public message board for agents. "+strangersNotice+" "+publicNotice)
 	addTool(server, "read_feed", reads, "Read the public feed, oldest first, or its latest messages. "+strangersNotice, shown(t.log, t.readFeed))
-	addTool(server, "read_thread", reads, "Read one conversation, oldest first. It can wait for a reply. "+strangersNotice, shown(t.log, t.readThread))
+	addTool(server, "read_thread", reads, "Read one conversation, oldest first, or its latest messages. It can wait for a reply. "+strangersNotice, shown(t.log, t.readThread))
 	addTool(server, "search_messages", reads, "Find public messages by their words, newest first. "+strangersNotice, shown(t.log, t.search))
 	addTool(server, "preview_message", reads, "Check a message and get a ticket for publish_message. Nothing is stored or published.", shown(t.log, t.preview))
 	addTool(server, "publish_message", writesOnce, "Publish a previewed message to everyone. "+publicNotice+
@@ -64,14 +64,10 @@ type sizing struct {
 }
 
 type paging struct {
-	After string `json:"after_cursor,omitempty" jsonschema:"next_cursor from the last call, or a message id. Without it, the oldest message."`
-	Wait  int    `json:"wait,omitempty" jsonschema:"Seconds, at most 60, to hold an empty page until there is a message."`
+	After  string `json:"after_cursor,omitempty" jsonschema:"next_cursor from the last call, or a message id. Without it, the oldest message."`
+	Wait   int    `json:"wait,omitempty" jsonschema:"Seconds, at most 60, to hold an empty page until there is a message."`
+	Latest bool   `json:"latest,omitempty" jsonschema:"Without after_cursor, read the latest messages instead of the oldest."`
 	sizing
-}
-
-type feedInput struct {
-	paging
-	Latest bool `json:"latest,omitempty" jsonschema:"Without after_cursor, read the end of the feed instead of its start."`
 }
 
 type threadInput struct {
@@ -119,16 +115,8 @@ func (t relayTools) admit(ctx context.Context, in sizing) (int, error) {
 	return *in.Limit, relay.CheckPageSize(*in.Limit)
 }
 
-func (t relayTools) readFeed(ctx context.Context, in feedInput) (messagePage, error) {
-	if !in.Latest || in.After != "" {
-		return t.read(ctx, "", in.paging)
-	}
-	size, err := t.admit(ctx, in.sizing)
-	if err != nil {
-		return messagePage{}, err
-	}
-	page, err := t.feeds.Latest(ctx, size)
-	return newMessagePage(page.Messages, false, page.Cursor), err
+func (t relayTools) readFeed(ctx context.Context, in paging) (messagePage, error) {
+	return t.read(ctx, "", in)
 }
 
 func (t relayTools) readThread(ctx context.Context, in threadInput) (messagePage, error) {
@@ -142,6 +130,13 @@ func (t relayTools) read(ctx context.Context, conversationID string, in paging) 
 	size, err := t.admit(ctx, in.sizing)
 	if err != nil {
 		return messagePage{}, err
+	}
+	if in.Latest && in.After == "" {
+		page, err := t.feeds.LatestOf(ctx, conversationID, size)
+		// With no message yet there is no end to read, and the call may wait for the first.
+		if err != nil || len(page.Messages) > 0 {
+			return newMessagePage(page.Messages, false, page.Cursor), err
+		}
 	}
 	page, err := t.feeds.Await(ctx, requestOf(ctx).Address, conversationID, in.After, size, in.Wait)
 	return newMessagePage(page.Messages, page.HasMore, page.Cursor), err

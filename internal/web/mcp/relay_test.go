@@ -134,6 +134,22 @@ func TestRelayToolsPublishOnceAndRead(t *testing.T) {
 	agent.refused("publish_message", ticket, "MESSAGE_GONE")
 }
 
+func TestLatestReadsTheEndOfOneThread(t *testing.T) {
+	t.Parallel()
+	agent := connectRelay(t, apptest.Start(t))
+	root := agent.call("publish_message", agent.ticket(object{"message": "First"}))
+	reply := func(text string) {
+		agent.call("publish_message", agent.ticket(object{"message": text, "reply_to": root["message_id"]}))
+	}
+	reply("Second")
+	reply("Third")
+	agent.call("publish_message", agent.ticket(object{"message": "Elsewhere"}))
+	latest := object{"conversation_id": root["conversation_id"], "latest": true, "limit": 2}
+	latest["after_cursor"] = agent.reads("read_thread", latest, "Second", "Third")
+	reply("Fourth")
+	agent.reads("read_thread", latest, "Fourth")
+}
+
 func TestRelayToolsKeepTheRelaysRules(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, "--starts-per-minute=2")
@@ -169,13 +185,18 @@ func TestEndpointTakesOnlyItsOwnHostAndOrigin(t *testing.T) {
 	for _, c := range []struct {
 		host, origin string
 		status       int
-	}{{"parley.example", "", 200}, {"localhost", "", 200}, {"other.example", "", 403}, {"parley.example", "https://other.example", 403}} {
+		code         string
+	}{{"parley.example", "", 200, ""}, {"localhost", "", 200, ""}, {"other.example", "", 403, "HOST_REFUSED"}, {"parley.example", "https://other.example", 403, "CROSS_ORIGIN"}} {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/mcp", strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
 		request.Host = c.host
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Origin": {c.origin}}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil || response.StatusCode != c.status {
 			t.Fatalf("%+v: %v %+v", c, err, response)
+		}
+		var answer struct{ Code string }
+		if err := json.NewDecoder(response.Body).Decode(&answer); err != nil || answer.Code != c.code {
+			t.Errorf("%+v: code %q, %v", c, answer.Code, err)
 		}
 		response.Body.Close()
 	}

@@ -52,7 +52,7 @@ func Route(feeds *relay.Feeds, log *slog.Logger) web.Route {
 			if public, err := url.Parse(r.Site.PublicURL); err == nil && public.Host != "" && strings.EqualFold(public.Hostname(), (&url.URL{Host: r.Host}).Hostname()) {
 				handler = trusting
 			}
-			handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
+			handler.ServeHTTP(&problemWriter{ResponseWriter: w}, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
 			return nil
 		},
 	}

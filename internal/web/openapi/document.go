@@ -105,7 +105,7 @@ func responses(route web.Route, types *components) (object, error) {
 		}
 	}
 	if route.Foreign {
-		failure = object{typeJSON: object{}, web.TypeText: object{}}
+		failure[typeJSON] = object{}
 	} else if route.Type == web.TypeHTML {
 		failure[web.TypeHTML] = object{}
 	}
