@@ -1,6 +1,8 @@
 package app
 
 import (
+	"net/http"
+
 	"github.com/parley/parley/internal/compose"
 	"github.com/parley/parley/internal/web/composeweb"
 )
@@ -23,5 +25,5 @@ func (a *App) addCompose() error {
 	a.sweeps = append(a.sweeps, composers.RetirePublished)
 	a.Commons.OnPurge(compose.Erase)
 	a.Router.Add(composeweb.Routes(composers, a.Commons.CheckWritable)...)
-	return nil
+	return a.Router.Wrap(http.MethodGet, "/publish", composeweb.OfferResume(composers))
 }

@@ -134,6 +134,13 @@ func (s *Service) Stage(ctx context.Context, address Address) (place Place, gran
 		if err := markStaged(tx, place.Run.id, place.Number, grant.Tag()); err != nil {
 			return err
 		}
+		// The run's one arm publishes nothing. It lets the capability lead back to this state after it expires.
+		if err := deleteArms(tx, place.Run.id); err != nil {
+			return err
+		}
+		if err := insertArm(tx, hashed([]byte(grant.Capability)), place.Run.id, place.Number, grant.Expires); err != nil {
+			return err
+		}
 		return reach(tx, place.Run, stageReviewed)
 	})
 	return place, grant, err
@@ -147,6 +154,9 @@ func (s *Service) Discard(ctx context.Context, address Address, tag int) (place 
 		ended := db.Missing(err) || problem.Is(err, problem.Gone)
 		if ended || place.review == tag && tag != 0 {
 			if err := s.relay.Discard(tx, hashed(address.Key)); err != nil {
+				return err
+			}
+			if err := deleteArms(tx, hashed(address.Key)); err != nil {
 				return err
 			}
 		}

@@ -148,8 +148,12 @@ type Place struct {
 	Answering string
 }
 
-func (s *Service) find(tx *db.Tx, composer Composer, key []byte, state int) (place Place, err error) {
-	if place.Run, err = selectRun(tx, hashed(key), composer); err != nil {
+func (s *Service) find(tx *db.Tx, composer Composer, key []byte, state int) (Place, error) {
+	return s.findByID(tx, composer, hashed(key), key, state)
+}
+
+func (s *Service) findByID(tx *db.Tx, composer Composer, id string, key []byte, state int) (place Place, err error) {
+	if place.Run, err = selectRun(tx, id, composer); err != nil {
 		return Place{}, err
 	}
 	run := &place.Run
@@ -210,37 +214,4 @@ func (s *Service) at(ctx context.Context, address Address, step func(*db.Tx, *Pl
 		return step(tx, &place)
 	})
 	return place, err
-}
-
-// Successor is the key of the run that Carry would make.
-func (s *Service) Successor(key []byte) []byte { return s.derive("compose-carry", hashed(key)) }
-
-// Carry copies a state into a new run, and ends the old one so that only one of them can publish.
-func (s *Service) Carry(ctx context.Context, address Address) (place Place, err error) {
-	key := s.Successor(address.Key)
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		place, err = s.find(tx, address.Composer, key, 0)
-		return err
-	})
-	if !db.Missing(err) {
-		return place, err
-	}
-	return s.at(ctx, address, func(tx *db.Tx, old *Place) error {
-		if err := s.relay.Discard(tx, old.Run.id); err != nil {
-			return err
-		}
-		if err := endRun(tx, old.Run.id); err != nil {
-			return err
-		}
-		if err := Erase(tx, old.Run.id); err != nil {
-			return err
-		}
-		run := old.Run
-		run.Key = key
-		carried, err := s.open(tx, run, old.Content, address.Network)
-		if err == nil {
-			*old = carried
-		}
-		return err
-	})
 }

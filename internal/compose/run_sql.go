@@ -132,3 +132,12 @@ func selectArm(tx *db.Tx, id, runID string) (composer Composer, state int, expir
 		id, runID).Scan(&composer, &state, db.Time(&expires))
 	return composer, state, expires, err
 }
+
+func selectExpiredArm(tx *db.Tx, id string) (runID string, state int, err error) {
+	err = tx.Row(`SELECT run_id, state FROM compose_arms WHERE id = $1 AND expires_at <= $2`, id, tx.Now()).Scan(&runID, &state)
+	return runID, state, err
+}
+
+func deleteArms(tx *db.Tx, runID string) error {
+	return tx.Exec(`DELETE FROM compose_arms WHERE run_id = $1`, runID)
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parley/parley/internal/plain"
+	"github.com/parley/parley/internal/secret"
 	"github.com/parley/parley/internal/web"
 )
 
@@ -25,17 +26,17 @@ const asText = "?format=text"
 
 func (c *composer) send(w http.ResponseWriter, r *web.Request, status int, s *screen) error {
 	maps.Copy(w.Header(), http.Header{"Pragma": {"no-cache"}, "Expires": {"0"}, "Cdn-Cache-Control": {"no-store"}, "Surrogate-Control": {"no-store"}})
-	run := c.runPath(s.place.Run.Key)
 	if s.settled {
 		s.add("This page", link{textLabel, r.URL.EscapedPath() + asText})
 	}
 	if r.Query["format"] == "text" || r.Format() == web.Text {
-		s.anchor(run)
+		// Every line repeats the run's key, so it takes its short form.
+		s.anchor(c.path + "draft/" + secret.Encode(s.place.Run.Key) + "/")
 		return web.Send(w, status, web.TypeText, []byte(s.text(r.Origin, c.path)))
 	}
 	// A refused publish or carry link shows a draft away from its run's path.
 	if !strings.HasPrefix(r.URL.Path, c.path+"draft/") || status != http.StatusOK {
-		s.anchor(run)
+		s.anchor(c.runPath(s.place.Run.Key))
 	}
 	return screenPage.Render(w, r, status, s)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/parley/parley/internal/web"
 )
 
+const keyboardPath = "/predictive-keyboard/html/"
+
 type composer struct {
 	kind        compose.Composer
 	path, title string
@@ -40,7 +42,7 @@ func Routes(service *compose.Service, gate func(context.Context) error) []web.Ro
 	for _, c := range []*composer{
 		{kind: compose.Words, path: "/compose/token/experimental/", title: "Link composer"},
 		{kind: compose.O200k, path: "/compose/token/o200k/", title: "o200k link composer"},
-		{kind: compose.Keyboard, path: "/predictive-keyboard/html/", title: "Predictive keyboard"},
+		{kind: compose.Keyboard, path: keyboardPath, title: "Predictive keyboard"},
 	} {
 		c.service, c.writable, c.model, c.vocabulary = service, gate, sync.OnceValues(keyboard.Load), sync.OnceValues(o200k.Load)
 		routes = append(routes, c.routes()...)
@@ -89,14 +91,14 @@ func (c *composer) routes() []web.Route {
 	if c.kind == compose.Keyboard {
 		discard := write(route("draft/{run}/{step}.discard", "discards the staged draft.", c.discard))
 		discard.Gate = nil
-		return append(routes, discard)
+		return append(routes, discard, write(route("draft/{run}/{step}.resume", "moves the draft of an expired publish link into a new run.", c.resume)))
 	}
 	return append(routes, write(route("publish/{run}/{capability}", "publishes the armed draft publicly.", c.publish)))
 }
 
 func (c *composer) runPath(key []byte) string { return c.path + "draft/" + c.bearer(key) + "/" }
 
-// bearer spells a run's key. The keyboard takes the short form, since its text page repeats it on every line.
+// bearer spells a run's key. The protocol gives the token composers the word form.
 func (c *composer) bearer(key []byte) string {
 	if c.kind == compose.Keyboard {
 		return secret.Encode(key)

@@ -102,6 +102,44 @@ func TestAnExpiredPublishLinkKeepsTheDraft(t *testing.T) {
 	})
 }
 
+func TestAnExpiredKeyboardLinkLeadsBackToItsDraft(t *testing.T) {
+	w := newWriter(t)
+	parent := w.post("Ask Zorblat")
+	link := w.start(keyboard + "reply/" + parent.ID).write("Hello!").toPublishLink()
+	oldEdit := w.href(edit)
+	w.server.Clock.Advance(10 * time.Minute)
+	w.server.Sweep()
+
+	before := w.server.Dump()
+	resume := w.open(link, 410).lacks("Hello").href(carry)
+	w.server.Get(link).Refused(410, "CAPABILITY_GONE").Has("changes state", resume)
+	w.server.Get(link, apptest.Accept("text/plain")).Want(410).Has(resume + "?format=text")
+	w.server.Do("HEAD", resume, nil).Want(405)
+	w.open(strings.Replace(resume, ".resume", "x.resume", 1), 404)
+	if w.server.Dump() != before {
+		t.Error("a refusal changed the database")
+	}
+
+	w.open(resume, 200).shows("Hello!").open(oldEdit, 410).open(link, 410).click(carry).wantCount("compose_runs", 2)
+	w.publishes("Hello!").Is("reply_to", parent.ID)
+	w.open(link, 410).open(resume, 200).has("Published").wantCount("relay_messages", 2)
+}
+
+func TestAWithdrawnKeyboardLinkLeadsNowhere(t *testing.T) {
+	w := newWriter(t)
+	edited := w.start(keyboard).write("Hello").toPublishLink()
+	w.click(edit)
+	longer := w.start(keyboard).write("Hello").href("!")
+	replaced := w.toPublishLink()
+	last := w.open(longer, 200).toPublishLink()
+	w.server.Clock.Advance(10 * time.Minute)
+	w.open(edited, 410).lacks(".resume").open(replaced, 410).lacks(".resume")
+
+	resume := w.open(last, 410).href(carry)
+	w.server.Clock.Advance(time.Hour)
+	w.open(last, 410).lacks(".resume").open(resume, 410).has("SESSION_EXPIRED").lacks("Hello")
+}
+
 func TestARunEndsAfterAnHourUnlessCarried(t *testing.T) {
 	eachComposer(t, func(t *testing.T, entry string) {
 		w := newWriter(t)

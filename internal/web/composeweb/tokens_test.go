@@ -143,3 +143,25 @@ func TestTheCatalogueHasGroups(t *testing.T) {
 	digits := w.click("Browse tokens by rank").href("Digits only")
 	w.open(strings.Replace(digits, "L0.", "L999.", 1), 404).open(digits+"s", 404)
 }
+
+func TestPlainTextPagesAreShortAndOfferEveryLink(t *testing.T) {
+	w := newWriter(t)
+	draft := w.start(o200k).URL.String()
+	for _, c := range []struct {
+		most   int
+		labels []string
+	}{
+		{16_000, nil}, {35_000, []string{"Browse tokens by prefix"}}, {24_000, []string{"␠ ›"}},
+		{24_000, []string{"␠ ›", "All 3-character jumps"}}, {8_000, []string{"Browse tokens by rank"}},
+	} {
+		page := w.server.Get(w.open(draft, 200).click(c.labels...).href(plainPage)).Want(200)
+		for _, link := range w.Links {
+			if link.Heading != "" {
+				page.Has("\n" + link.Label + " " + w.server.URL + o200k)
+			}
+		}
+		if t.Log(c.labels, len(page.Body), "bytes"); len(page.Body) > c.most {
+			t.Errorf("%q is %d bytes as text", c.labels, len(page.Body))
+		}
+	}
+}
