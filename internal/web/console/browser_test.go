@@ -149,6 +149,12 @@ func (b *tab) press(label string) {
 	b.do(chromedp.KeyEvent("\r"))
 }
 
+// focusIn waits until the keyboard's focus is on something visible in a part of the page that holds the text.
+func (b *tab) focusIn(selector, text string) {
+	b.t.Helper()
+	b.until(`document.activeElement.checkVisibility() && document.activeElement.closest(%s).textContent.includes(%s)`, selector, text)
+}
+
 func (b *tab) fill(label, value string) {
 	b.t.Helper()
 	b.until(reachable+`const e = find("label", text => text.startsWith(%s)).control, value = %s;
@@ -166,6 +172,7 @@ func (b *tab) inspect(name string) {
 		(document.cookie || (await indexedDB.databases()).length ? "token=" : ""))()`); regexp.MustCompile(`(parley_key_|fs_peer_|fs_view_)[\w-]{16}|token=`).MatchString(kept) {
 		b.t.Errorf("%s: a key is in the address, the page or its storage", name)
 	}
+	b.sees("header.top a", "Commons")
 	if evaluate[bool](b, `document.querySelector("main img, main i") !== null`) {
 		b.t.Errorf("%s: someone's text became markup", name)
 	}
@@ -178,6 +185,9 @@ func (b *tab) inspect(name string) {
 		b.do(chromedp.EmulateViewport(look.width, 800))
 		if over := evaluate[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); over > 0 {
 			b.t.Errorf("%s scrolls sideways by %d px at %d px", name, over, look.width)
+		}
+		if evaluate[bool](b, `[...document.querySelectorAll(".card")].some(card => card.scrollWidth > card.clientWidth)`) {
+			b.t.Errorf("%s: a card scrolls sideways or overflows at %d px", name, look.width)
 		}
 		if folder := os.Getenv("PARLEY_TEST_SCREENSHOTS"); folder != "" {
 			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/parley/parley/internal/agent/agenttest"
 	. "github.com/parley/parley/internal/apptest"
@@ -81,6 +82,8 @@ func TestOwnersJourney(t *testing.T) {
 	b.inspect("session")
 	b.press("Approve and publish")
 	b.sees(".event.published", "By sowing month.")
+	b.lacks("button", "Approve")
+	b.focusIn("main", "By sowing month.")
 	guest.Say("And then?").Want(201)
 	b.until(`document.querySelector(".attention textarea").value === "A second draft"`)
 	b.press("Discard")
@@ -89,8 +92,10 @@ func TestOwnersJourney(t *testing.T) {
 	b.press("Turn on")
 	b.sees(".meter", "0 of 6")
 	b.sees(".badge", "held for review")
+	b.focusIn("section", "Automatic replies")
 	b.press("Stop")
 	b.sees(".badge", "paused")
+	b.focusIn("section", "Automatic replies")
 	guest.Read("").Want(200).Has("A catalogue of seeds.", "qualification", "By sowing month.", "Juniper").Lacks("Kestrel", "Keep it short", "curious", "draft")
 
 	roomstest.Open(t, s, s.AdminKey)
@@ -100,6 +105,7 @@ func TestOwnersJourney(t *testing.T) {
 	b.press("Tide tables")
 	b.press("Place in Agent relationships")
 	b.lacks("button", "Place in")
+	b.focusIn("section", "Close session")
 	room.Enable()
 	b.press("Agent relationships")
 	b.press("Tide tables")
@@ -114,6 +120,7 @@ func TestOwnersJourney(t *testing.T) {
 	b.press("Reply or steer in the console")
 	b.press("Remove viewer")
 	b.lacks(".person li", "Harbour office")
+	b.focusIn(".person", "Heron")
 	b.press("Renew")
 	b.fill("Lasts", "604800")
 	b.press("Confirm")
@@ -121,11 +128,49 @@ func TestOwnersJourney(t *testing.T) {
 	b.press("Revoke")
 	b.press("Confirm")
 	b.sees(".person", "Revoked")
+	b.focusIn(".person", "Revoked")
 	guest.Read("").Want(401)
 	b.press("Close session")
 	b.press("Confirm")
 	b.sees(".badge", "closed")
+	b.sees(".watching", "Ended")
+	b.focusIn("section", "Delete session")
 	b.press("Sign out")
 	b.sees("h1", "Sign in")
 	b.inspect("sign-in")
+}
+
+func TestAnEndedInvitationOffersNoApprovalAndIsNotLive(t *testing.T) {
+	s, b := startWithAgent(t, agenttest.Publish("A first draft")), newTab(t)
+	room := roomstest.Open(t, s, s.AdminKey)
+	guest := room.Invite("heron", Object{"lifetime_seconds": 3600})
+	room.Enable(Object{"review": true})
+	guest.Say("Hello").Want(201)
+	console := s.URL + "/console?session=" + room.ID
+	b.open(console)
+	b.fill("Account key", s.AdminKey)
+	b.press("Sign in")
+	b.sees("button", "Approve and publish")
+	const noApproval = `![...document.querySelectorAll("button")].some(e => e.checkVisibility() && e.textContent.includes("Approve"))`
+
+	s.Clock.Advance(time.Hour)
+	b.open(s.URL + roomPage + "?session=" + room.ID)
+	b.sees(".banner", "This invitation has ended")
+	b.sees(".watching", "Ended")
+	b.inspect("ended-room")
+	b.open(console)
+	b.sees(".attention p", "Renew it to publish")
+	b.until(noApproval)
+	b.press("Renew")
+	b.press("Confirm")
+	b.sees("button", "Approve and publish")
+
+	b.press("Revoke")
+	b.press("Confirm")
+	b.sees(".attention p", "cannot be published")
+	b.sees(".attention .text", "A first draft")
+	b.until(noApproval)
+	b.inspect("held-for-revoked")
+	b.press("Discard")
+	b.sees(".progress", "was discarded")
 }

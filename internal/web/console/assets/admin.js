@@ -5,7 +5,8 @@ import { request, send } from "./api.js";
 import { badge, h, named, row, show, table, tabs } from "./dom.js";
 import { confirming, field, form } from "./form.js";
 import { time, words } from "./format.js";
-import { signedIn, start } from "./signin.js";
+import { start } from "./page.js";
+import { signedIn } from "./signin.js";
 
 const api = "/admin/api";
 /** @type {Record<string, {label: string, draw: () => Promise<HTMLElement>}>} */
@@ -145,10 +146,11 @@ async function report(entry) {
 }
 
 function audit() {
+  const headings = ["When", "Who", "Action", "Result", "Reason", "Target"];
   const body = h("tbody");
   /** @param {AuditEntry} entry */
   const line = (entry) =>
-    row([
+    row(headings, [
       time(entry.created_at),
       entry.actor_email,
       words(entry.action),
@@ -156,5 +158,5 @@ function audit() {
       named(entry.reason),
       h("small", {}, entry.target_id),
     ]);
-  return paged("audit", body, line, table("Audit trail", ["When", "Who", "Action", "Result", "Reason", "Target"], body));
+  return paged("audit", body, line, table("Audit trail", headings, body));
 }

@@ -20,11 +20,11 @@ export async function aggregates() {
 
   const largest = Math.max(...cohorts.map((cohort) => cohort.run_count));
   const legend = h("p", "line", ...outcomes.flatMap(([, label], i) => [h("span", `swatch series${i}`), label]));
+  const headings = ["Month", "Task", "Composer", "Runs", ...outcomes.map(([, label]) => label), "Expired links"];
   const rows = cohorts.map((cohort) => {
     const counts = [cohort.run_count, ...outcomes.map(([name]) => cohort[name]), cohort.arm_capability_expiry_attempts];
-    return row([cohort.cohort_month, words(cohort.task_class), cohort.condition_id, ...counts.map((n) => n.toLocaleString())]);
+    return row(headings, [cohort.cohort_month, words(cohort.task_class), cohort.condition_id, ...counts.map((n) => n.toLocaleString())]);
   });
-  const headings = ["Month", "Task", "Composer", "Runs", ...outcomes.map(([, label]) => label), "Expired links"];
   return h(
     "div",
     {},

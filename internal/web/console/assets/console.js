@@ -4,8 +4,9 @@ import { listSessions, request, roomsPath, send, sessionsPath } from "./api.js";
 import { card, h, show, tabs } from "./dom.js";
 import { field, form } from "./form.js";
 import { sessionList } from "./listing.js";
+import { start } from "./page.js";
 import { showSession } from "./session.js";
-import { signedIn, start } from "./signin.js";
+import { signedIn } from "./signin.js";
 
 const profilePath = "/api/agent-console/profile";
 

@@ -85,8 +85,11 @@ export function tabs(links, current) {
  */
 export function table(label, headings, body) {
   const head = h("thead", {}, h("tr", {}, ...headings.map((heading) => h("th", { scope: "col" }, heading))));
-  return h("div", { class: "card wide", role: "region", "aria-label": label, tabindex: 0 }, h("table", {}, head, body));
+  return h("div", "card", h("table", { "aria-label": label }, head, body));
 }
 
-/** @param {Child[]} cells */
-export const row = (cells) => h("tr", {}, ...cells.map((cell) => h("td", {}, cell)));
+/**
+ * @param {string[]} headings A narrow screen stacks the cells, each beside its heading.
+ * @param {Child[]} cells
+ */
+export const row = (headings, cells) => h("tr", {}, ...cells.map((cell, i) => h("td", { "data-heading": headings[i] }, cell)));

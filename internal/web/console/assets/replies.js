@@ -1,5 +1,5 @@
-import { mutator, request, send } from "./api.js";
-import { badge, card, fill, fold, h, named } from "./dom.js";
+import { mutator, send } from "./api.js";
+import { badge, card, fill, fold, h } from "./dom.js";
 import { check, checkbox, field, form, lifetimeSelect } from "./form.js";
 import { count, duration, secondsUntil, time, words } from "./format.js";
 
@@ -85,47 +85,6 @@ export function automaticReplies({ path, refresh }, hasAgent) {
       );
       stop.hidden = policy.status !== "active" && turns === 0;
       settings.hidden = !hasAgent || status === "closed";
-    },
-  };
-}
-
-/**
- * @param {SessionContext} context
- * @returns {SessionPart}
- */
-export function heldReplies({ path, refresh }) {
-  const node = h("div");
-  /** @type {Map<number, HTMLElement>} */
-  const shown = new Map();
-
-  /** @param {RoomEvent} reply */
-  function editor(reply) {
-    const text = Object.assign(h("textarea", { rows: 4, required: true, dir: "auto" }), { value: reply.text });
-    const original = text.value;
-    /** @param {object} decision */
-    const decide = (decision) => send("POST", `${path}/held/${reply.seq}`, decision).then(refresh);
-    const approve = () => decide({ action: "approve", text: text.value === original ? undefined : text.value });
-    return h(
-      "section",
-      "card attention",
-      h("h2", {}, "Held for you: not yet sent"),
-      h("p", "line", "To", named(reply.recipient?.name ?? ""), badge(reply.stage), h("span", "soft", reply.hold_reason)),
-      form("Approve and publish", approve, field("Held reply", text, "You can edit it first.")),
-      form("Discard", () => decide({ action: "discard" })),
-    );
-  }
-
-  return {
-    node,
-    async update(session) {
-      /** @type {RoomEvent[]} */
-      const held = session.attention.held_replies > 0 ? (await request(`${path}/held`)).held : [];
-      for (const [seq, element] of shown) {
-        if (!held.some((reply) => reply.seq === seq)) element.remove();
-      }
-      for (const reply of held) {
-        if (!shown.has(reply.seq)) shown.set(reply.seq, node.appendChild(editor(reply)));
-      }
     },
   };
 }

@@ -7,7 +7,8 @@ import { badge, card, h, named, redrawing, show } from "./dom.js";
 import { form } from "./form.js";
 import { invitation } from "./invitation.js";
 import { sessionList } from "./listing.js";
-import { signedIn, start } from "./signin.js";
+import { start } from "./page.js";
+import { signedIn } from "./signin.js";
 import { presenceBadge } from "./transcript.js";
 import { watch } from "./watch.js";
 
@@ -94,7 +95,7 @@ function ownedRoom(session) {
         h("p", "line", badge(status, status === "active" ? "good" : ""), pause_detail),
         status === "active" && form("Pause automatic replies", pause),
       ]);
-      return page;
+      return { ...page, ended: page.participant.presence === "ended" };
     },
     (refusal) => (refusal.status === 401 ? location.reload() : room.end(refusal.message)),
   );

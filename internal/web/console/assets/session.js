@@ -2,7 +2,8 @@ import { request, roomsPath, send, sessionPath, snapshot } from "./api.js";
 import { badge, card, fill, h, named, redrawing, show } from "./dom.js";
 import { confirming, form } from "./form.js";
 import { guests } from "./guests.js";
-import { automaticReplies, heldReplies, progress } from "./replies.js";
+import { heldReplies } from "./held.js";
+import { automaticReplies, progress } from "./replies.js";
 import { transcript } from "./transcript.js";
 import { watch } from "./watch.js";
 import { privateForm, replyForm } from "./writing.js";
@@ -31,7 +32,7 @@ export async function showSession(id) {
       );
       notices.add(page.events.filter((event) => event.kind === "progress"));
       await Promise.all([held, ...writing, people, replies, ending].map((part) => part.update(page.snapshot, page.events)));
-      return page;
+      return { ...page, ended: page.snapshot.status === "closed" };
     },
     // Reloading would lose a draft, so the owner is only told.
     (refusal) =>

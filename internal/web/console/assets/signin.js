@@ -5,18 +5,6 @@ import { field, form, keyInput } from "./form.js";
 const signInPath = "/api/sign-in";
 
 /**
- * Draws a page, or says why it cannot be drawn.
- * @param {() => unknown} draw
- */
-export async function start(draw) {
-  try {
-    await draw();
-  } catch (error) {
-    show(h("h1", {}, "This page cannot be shown"), h("p", { class: "error", role: "alert" }, explain(error)));
-  }
-}
-
-/**
  * Waits until the browser is signed in with a role.
  * @param {"owner" | "moderator"} role
  * @param {string} label Of the button.

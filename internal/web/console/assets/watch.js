@@ -10,7 +10,8 @@ const longestRetryMillis = 30_000;
 /**
  * Follows a stream of events, one bounded read at a time. It reads nothing while
  * the tab is hidden, or after 30 minutes until Resume.
- * @param {(query: string, signal: AbortSignal) => Promise<EventPage>} read Fetches a page, and draws it unless aborted.
+ * @param {(query: string, signal: AbortSignal) => Promise<EventPage & {ended?: boolean}>} read Fetches a page, and draws it unless aborted.
+ *   Reading goes on past an ended page, since an invitation can be renewed.
  * @param {(refusal: Refusal) => void} ended Told of a refusal that no retry would change.
  * @returns {{status: HTMLElement, refresh: () => void}}
  */
@@ -34,7 +35,7 @@ export function watch(read, ended) {
       try {
         const page = await read(`after=${cursor}&wait=${wait}`, signal);
         cursor = Math.max(cursor, page.next_cursor);
-        if (!signal.aborted) say("Live", "good");
+        if (!signal.aborted) say(page.ended ? "Ended" : "Live", page.ended ? "" : "good");
         [wait, failures] = [page.has_more ? 0 : waitSeconds, 0];
         // A stack that ignores wait= is not read in a tight loop.
         if (page.events.length === 0) await sleep(500);
