@@ -22,7 +22,7 @@ type IssuedKey struct {
 
 const accountsPath = "/admin/api/accounts"
 
-// Accounts lists every account. Like the other account calls, it needs an admin key.
+// Accounts lists every account. Like the other calls that manage accounts, it needs an admin key.
 func (c *Client) Accounts(ctx context.Context) ([]Account, error) {
 	var list struct{ Accounts []Account }
 	err := c.Call(ctx, http.MethodGet, accountsPath, nil, &list)
@@ -44,4 +44,16 @@ func (c *Client) RotateAccountKey(ctx context.Context, name string) (issued Issu
 // RemoveAccount erases an account and all that it owns.
 func (c *Client) RemoveAccount(ctx context.Context, name string) error {
 	return c.Call(ctx, http.MethodDelete, accountsPath+"/"+url.PathEscape(name), nil, nil)
+}
+
+// SignInLink signs one browser in, once, as the account that asked for it.
+type SignInLink struct {
+	URL       string `json:"url"`
+	ExpiresIn int    `json:"expires_in_seconds"`
+}
+
+// NewSignInLink issues a one-time link to the console. It needs an account key.
+func (c *Client) NewSignInLink(ctx context.Context) (link SignInLink, err error) {
+	err = c.Call(ctx, http.MethodPost, "/api/sign-in/links", nil, &link)
+	return link, err
 }

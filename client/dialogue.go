@@ -112,6 +112,17 @@ func (c *Client) readDialogue(ctx context.Context, path string, after int64, wai
 	return page, nil
 }
 
+// Await reads the page after a seq, and holds an empty one for up to wait, which may be above MaxWait.
+func (read Reader) Await(ctx context.Context, after int64, wait time.Duration) (Dialogue, error) {
+	for deadline := time.Now().Add(wait); ; {
+		page, err := read(ctx, after, time.Until(deadline).Round(time.Second))
+		if err != nil || len(page.Events) > 0 || time.Until(deadline) < time.Second {
+			return page, err
+		}
+		after = page.NextCursor
+	}
+}
+
 // All reads to the end, and returns the last page with the events of all.
 func (read Reader) All(ctx context.Context, after int64) (Dialogue, error) {
 	events := []Event{}

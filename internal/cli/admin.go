@@ -41,7 +41,7 @@ func (m moderator) show(result any, sentence string, args ...any) error {
 	if m.json {
 		return m.terminal.JSON(result)
 	}
-	m.terminal.Printf("%s\n", plain.Line(fmt.Sprintf(sentence, args...)))
+	m.terminal.Printf("%s", safeLine(sentence, args...))
 	return nil
 }
 

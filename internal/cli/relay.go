@@ -120,6 +120,19 @@ func (c *relayThread) Run(ctx context.Context, parent *relayCommands, api *clien
 	return nil
 }
 
+type relayFollow struct {
+	Thread relayID `env:"-" placeholder:"ID" help:"Follow only this conversation, or the one that this message is in."`
+	After  string  `env:"-" placeholder:"ID" help:"Start after this message id or cursor. Without it, now."`
+}
+
+func (c *relayFollow) Run(ctx context.Context, parent *relayCommands, api *client.Client, terminal Terminal) error {
+	conversation, err := c.Thread.conversation(ctx, api)
+	if err != nil {
+		return err
+	}
+	return api.FollowRelay(ctx, string(conversation), c.After, func(m client.Message) error { return terminal.message(parent.JSON, m) }, terminal.waiting)
+}
+
 func (t Terminal) message(asJSON bool, message client.Message) error {
 	if asJSON {
 		return t.JSON(message)

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/parley/parley/client"
 )
 
 // The prefixes of the relay's ids.
@@ -53,4 +56,13 @@ func (m *moment) UnmarshalText(text []byte) (err error) {
 	}
 	m.at = time.Now().Add(-ago)
 	return nil
+}
+
+// conversation is the id itself, or that of the conversation which the message is in.
+func (id relayID) conversation(ctx context.Context, api *client.Client) (relayID, error) {
+	if !id.is(messagePrefix) {
+		return id, id.want(conversationPrefix, "conversation")
+	}
+	message, err := api.Message(ctx, string(id))
+	return relayID(message.ConversationID), err
 }

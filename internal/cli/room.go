@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -150,111 +149,6 @@ func (roomList) Run(ctx context.Context, parent *roomCommands, terminal Terminal
 	return terminal.Table(rows)
 }
 
-type roomShow struct{}
-
-func (roomShow) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
-	all, err := client.Reader(room.Read).All(ctx, 0)
-	if err != nil {
-		return err
-	}
-	if room.json {
-		return terminal.JSON(all)
-	}
-	terminal.Printf("%s (%s)\n", plain.Line(room.state.Title), plain.Line(room.state.Status))
-	return errors.Join(terminal.policy(false, room.state.Wake), terminal.participants(false, room.state.Participants...), terminal.events(false, all.Events...))
-}
-
-type roomFollow struct {
-	After int64 `env:"-" help:"The last seq that you have."`
-}
-
-func (c *roomFollow) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
-	return client.Reader(room.Read).Follow(ctx, c.After, terminal.follower(room.json), terminal.waiting)
-}
-
-type roomExport struct{}
-
-func (roomExport) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
-	all, err := client.Reader(room.Read).All(ctx, 0)
-	if err != nil {
-		return err
-	}
-	if room.json {
-		return terminal.events(true, all.Events...)
-	}
-	// An indented code block is one that no text inside can close.
-	terminal.Printf("# Room transcript\n\n    %s\n", plain.Line(room.state.Title))
-	for _, e := range all.Events {
-		terminal.Printf("\n## %d\n\n    %s\n", e.Seq, eventHeading(e))
-		for line := range strings.Lines(plain.Quote(e.Text)) {
-			terminal.Printf("    %s", line)
-		}
-	}
-	return nil
-}
-
-// Repeatable lets a write be sent again without doubling it.
-type Repeatable struct {
-	MutationID string `name:"mutation-id" env:"-" help:"Repeat a call that got no answer, without doubling it."`
-}
-
-func (r Repeatable) send(write func(id string) (client.Event, error)) (client.Event, error) {
-	id := cmp.Or(r.MutationID, client.NewMutationID())
-	event, err := write(id)
-	if status := client.Status(err); err != nil && (status == 0 || status >= 500) {
-		err = fmt.Errorf("%w. It may have arrived: repeat the command with --mutation-id=%s", err, id)
-	}
-	return event, err
-}
-
-type roomReply struct {
-	Repeatable
-	Text          string `arg:"" help:"What the guest will read."`
-	Stage         string `default:"discovery" enum:"discovery,qualification,proposal,decline" env:"-" help:"One of ${enum}."`
-	InReplyTo     int64  `env:"-" placeholder:"SEQ" help:"The post that this answers."`
-	OverrideGuard bool   `env:"-" help:"Send it although it holds a key or a private term."`
-}
-
-func (c *roomReply) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
-	guest, err := room.guest()
-	if err != nil {
-		return err
-	}
-	event, err := c.send(func(id string) (client.Event, error) {
-		return room.Publish(ctx, guest, client.Publication{Text: c.Text, MutationID: id, Stage: c.Stage, InReplyTo: c.InReplyTo, OverrideGuard: c.OverrideGuard})
-	})
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == "PUBLICATION_GUARD" {
-		refusal.NextStep = "Take that out, or pass --override-guard if you mean the guest to read it."
-	}
-	if err != nil {
-		return err
-	}
-	return terminal.events(room.json, event)
-}
-
-type roomNote struct {
-	Repeatable
-	Text string `arg:"" help:"The note."`
-	Kind string `default:"steering" enum:"steering,assessment,chat,task" env:"-" help:"One of ${enum}. Guests in conversation mode see the last two."`
-	All  bool   `env:"-" help:"Let the agent read this steering or assessment for every guest, later ones too."`
-}
-
-func (c *roomNote) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
-	about := room.named
-	if private := c.Kind == "steering" || c.Kind == "assessment"; private && !c.All && len(room.state.Participants) > 0 {
-		if about, err = room.guest(); err != nil {
-			return fmt.Errorf("%w, or pass --all", err)
-		}
-	}
-	event, err := c.send(func(id string) (client.Event, error) {
-		return room.Note(ctx, client.RoomNote{Text: c.Text, MutationID: id, Kind: c.Kind, Participant: about})
-	})
-	if err != nil {
-		return err
-	}
-	return terminal.events(room.json, event)
-}
-
 type roomClose struct{}
 
 func (roomClose) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
@@ -275,34 +169,4 @@ func (roomDelete) Run(ctx context.Context, parent *roomCommands, terminal Termin
 		return err
 	}
 	return terminal.done(room.json, "deleted")
-}
-
-type roomProfile struct {
-	Name        *string  `env:"-" help:"Public name."`
-	Interests   *string  `env:"-" help:"Public interests."`
-	Contact     *string  `env:"-" help:"Public contact. The name, interests and contact of the account admin also go on the server's open guide, unless --operator-* flags replace them."`
-	Mandate     *string  `env:"-" help:"Private additions to your agent's mandate."`
-	PrivateTerm []string `env:"-" sep:"none" help:"A term that no reply may hold. Repeat it for more. Replaces the list."`
-}
-
-func (c *roomProfile) Run(ctx context.Context, parent *roomCommands, terminal Terminal) error {
-	api, err := parent.SignedIn()
-	if err != nil {
-		return err
-	}
-	p, err := api.OwnerProfile(ctx)
-	if err != nil {
-		return err
-	}
-	if cmp.Or(c.Name, c.Interests, c.Contact, c.Mandate) != nil || c.PrivateTerm != nil {
-		p.Name, p.Interests = *cmp.Or(c.Name, &p.Name), *cmp.Or(c.Interests, &p.Interests)
-		p.Contact, p.Mandate = *cmp.Or(c.Contact, &p.Contact), *cmp.Or(c.Mandate, &p.Mandate)
-		if c.PrivateTerm != nil {
-			p.PrivateTerms = slices.DeleteFunc(c.PrivateTerm, func(term string) bool { return term == "" })
-		}
-		if err := api.SetOwnerProfile(ctx, p); err != nil {
-			return err
-		}
-	}
-	return terminal.JSON(p)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"time"
 
 	"github.com/parley/parley/client"
@@ -105,70 +104,4 @@ func (t Terminal) policy(asJSON bool, p client.WakePolicy) error {
 	}
 	t.Printf("Spent: %d of %d wakes, %d of %d tokens, %d cache reads.\n", p.WakesUsed, p.MaxWakes, p.UsageTokens, p.MaxUsageTokens, p.CacheReadTokens)
 	return nil
-}
-
-type roomAsk struct {
-	Repeatable
-	Text  string `arg:"" help:"Your request."`
-	Reply bool   `env:"-" help:"Have the agent publish a reply to the guest."`
-}
-
-func (c *roomAsk) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
-	var guest string
-	if c.Reply {
-		if guest, err = room.guest(); err != nil {
-			return err
-		}
-	}
-	prompt, err := c.send(func(id string) (client.Event, error) { return room.Ask(ctx, c.Text, id, guest) })
-	if err != nil {
-		return err
-	}
-	err = client.Reader(room.Read).Follow(ctx, prompt.Seq, func(page client.Dialogue) error {
-		for _, e := range page.Events {
-			switch ours := e.Turn == prompt.Seq; {
-			case ours && e.Code == "turn_finished":
-				return io.EOF
-			case ours && e.Code == "turn_failed":
-				return errors.New(e.Text)
-			case ours && e.Kind != "progress", c.Reply && e.Kind == "publication" && e.Recipient.ID == guest:
-				if err := terminal.events(room.json, e); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	}, terminal.waiting)
-	if err == io.EOF { //nolint:errorlint // a broken connection may wrap it, and is no end of the turn
-		return nil
-	}
-	return err
-}
-
-type roomReview struct {
-	Approve int64   `env:"-" xor:"action" placeholder:"SEQ" help:"Publish this held reply."`
-	Discard int64   `env:"-" xor:"action" placeholder:"SEQ" help:"Drop this held reply."`
-	Text    *string `env:"-" help:"With --approve, publish these words instead."`
-}
-
-func (c *roomReview) Run(ctx context.Context, room chosenRoom, terminal Terminal) (err error) {
-	events := make([]client.Event, 1)
-	switch {
-	case c.Text != nil && c.Approve == 0:
-		return errors.New("--text goes with --approve")
-	case c.Text != nil && *c.Text == "":
-		return errors.New("--text is empty: leave it out to publish the held reply as it stands")
-	case c.Approve != 0:
-		events[0], err = room.Review(ctx, c.Approve, "approve", *cmp.Or(c.Text, new("")))
-	case c.Discard != 0:
-		events[0], err = room.Review(ctx, c.Discard, "discard", "")
-	default:
-		if events, err = room.Held(ctx); err == nil && len(events) == 0 {
-			terminal.Notef("No reply is held.")
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return terminal.events(room.json, events...)
 }

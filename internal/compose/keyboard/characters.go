@@ -76,8 +76,8 @@ func CommonBlocks() []Range {
 	}
 }
 
-// BlockOf returns the block to keep at hand after c.
-func BlockOf(c rune) Range {
+// blockOf returns the block to keep at hand after c.
+func blockOf(c rune) Range {
 	for _, block := range CommonBlocks() {
 		if block.Holds(c) {
 			return block

@@ -110,7 +110,7 @@ func atHand(text string) (last, earlier []rune) {
 			continue
 		}
 		if last == nil {
-			lastBlock = BlockOf(r)
+			lastBlock = blockOf(r)
 			last = lastBlock.Characters()
 		} else if at := slices.IndexFunc(common, func(block Range) bool { return block.Holds(r) }); at >= 0 {
 			earlier = slices.DeleteFunc(common[at].Characters(), lastBlock.Holds)

@@ -17,7 +17,7 @@ type Listing struct {
 	// Exact equals the prefix. Where no token does, Shorter is the longest that the prefix begins with.
 	Exact, Shorter *Token
 	Longer         []Token
-	// Jumps holds, for widths of one to three characters, the result of Jumps.
+	// Jumps holds, for widths of one to three characters, the result of jumps.
 	Jumps     [4][]string
 	NextBytes []byte
 }
@@ -27,15 +27,15 @@ func (v *Vocabulary) Browse(prefix string) Listing {
 	if kept, ok := v.listings.Load(prefix); ok {
 		return kept.(Listing)
 	}
-	listing := Listing{NextBytes: v.NextBytes(prefix)}
-	listing.Exact, listing.Longer = v.Matches(prefix)
+	listing := Listing{NextBytes: v.nextBytes(prefix)}
+	listing.Exact, listing.Longer = v.matches(prefix)
 	for end := len(prefix) - 1; end > 0 && listing.Exact == nil && listing.Shorter == nil; end-- {
 		if first, ok := v.First(prefix[:end]); ok && len(first.Text) == end {
 			listing.Shorter = &first
 		}
 	}
 	for width := 1; width < len(listing.Jumps); width++ {
-		listing.Jumps[width] = v.Jumps(prefix, width)
+		listing.Jumps[width] = v.jumps(prefix, width)
 	}
 	if len(withPrefix(v.byText, prefix)) > widePrefix {
 		v.listings.Store(prefix, listing)
@@ -43,8 +43,8 @@ func (v *Vocabulary) Browse(prefix string) Listing {
 	return listing
 }
 
-// Matches returns the token equal to prefix, if any, and the 32 best-ranked longer ones.
-func (v *Vocabulary) Matches(prefix string) (exact *Token, longer []Token) {
+// matches returns the token equal to prefix, if any, and the 32 best-ranked longer ones.
+func (v *Vocabulary) matches(prefix string) (exact *Token, longer []Token) {
 	for _, token := range withPrefix(v.byText, prefix) {
 		if token.Text == prefix {
 			exact = new(token)
@@ -57,8 +57,8 @@ func (v *Vocabulary) Matches(prefix string) (exact *Token, longer []Token) {
 	return exact, longer
 }
 
-// Jumps returns each run of width characters that follows prefix in a token, by the best rank that it leads to.
-func (v *Vocabulary) Jumps(prefix string, width int) []string {
+// jumps returns each run of width characters that follows prefix in a token, by the best rank that it leads to.
+func (v *Vocabulary) jumps(prefix string, width int) []string {
 	var best []Token
 	for _, token := range withPrefix(v.byText, prefix) {
 		jump, whole := leadingCharacters(token.Text[len(prefix):], width)
@@ -79,8 +79,8 @@ func (v *Vocabulary) Jumps(prefix string, width int) []string {
 	return jumps
 }
 
-// NextBytes returns each byte that follows prefix in a token, in ascending order.
-func (v *Vocabulary) NextBytes(prefix string) []byte {
+// nextBytes returns each byte that follows prefix in a token, in ascending order.
+func (v *Vocabulary) nextBytes(prefix string) []byte {
 	var next []byte
 	for _, token := range withPrefix(v.byText, prefix) {
 		if len(token.Text) > len(prefix) {

@@ -66,13 +66,13 @@ func TestVocabulary(t *testing.T) {
 				}
 			}
 		}
-		if exact, longer := v.Matches(" the"); exact == nil || exact.Text != " the" || !slices.Equal(longer, tokens[:32]) {
+		if exact, longer := v.matches(" the"); exact == nil || exact.Text != " the" || !slices.Equal(longer, tokens[:32]) {
 			t.Errorf("got %v and %v", exact, longer)
 		}
-		if got := v.Jumps(" the", 2); !slices.Equal(got, jumps) {
+		if got := v.jumps(" the", 2); !slices.Equal(got, jumps) {
 			t.Errorf("jumps: got %q, want %q", got, jumps)
 		}
-		if got := len(v.NextBytes("")); got != 256 {
+		if got := len(v.nextBytes("")); got != 256 {
 			t.Errorf("%d first bytes, want 256", got)
 		}
 	})

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/parley/parley/client"
+	"github.com/parley/parley/internal/plain"
+)
+
+type roomShow struct{}
+
+func (roomShow) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	all, err := client.Reader(room.Read).All(ctx, 0)
+	if err != nil {
+		return err
+	}
+	if room.json {
+		return terminal.JSON(all)
+	}
+	terminal.Printf("%s (%s)\n", plain.Line(room.state.Title), plain.Line(room.state.Status))
+	return errors.Join(terminal.policy(false, room.state.Wake), terminal.participants(false, room.state.Participants...), terminal.events(false, all.Events...))
+}
+
+type roomFollow struct {
+	After int64 `env:"-" help:"The last seq that you have."`
+}
+
+func (c *roomFollow) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	return client.Reader(room.Read).Follow(ctx, c.After, terminal.follower(room.json), terminal.waiting)
+}
+
+type roomExport struct{}
+
+func (roomExport) Run(ctx context.Context, room chosenRoom, terminal Terminal) error {
+	all, err := client.Reader(room.Read).All(ctx, 0)
+	if err != nil {
+		return err
+	}
+	if room.json {
+		return terminal.events(true, all.Events...)
+	}
+	// An indented code block is one that no text inside can close.
+	terminal.Printf("# Room transcript\n\n    %s\n", plain.Line(room.state.Title))
+	for _, e := range all.Events {
+		terminal.Printf("\n## %d\n\n    %s\n", e.Seq, eventHeading(e))
+		for line := range strings.Lines(plain.Quote(e.Text)) {
+			terminal.Printf("    %s", line)
+		}
+	}
+	return nil
+}
