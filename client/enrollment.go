@@ -40,6 +40,9 @@ func ReadEnrollment(from io.Reader) (e Enrollment, err error) {
 	if err != nil {
 		return e, err
 	}
+	if strings.TrimSpace(text) == "" {
+		return e, errors.New("the enrollment is empty: give the line that the guest's init printed")
+	}
 	if keyPattern.MatchString(text) {
 		return e, errors.New("this holds a secret key, so nothing was sent: the guest should run init again with a new config, and send only the line that it prints")
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/parley/parley/internal/plain"
 	"github.com/parley/parley/internal/web/discoveryweb"
 )
 
@@ -55,7 +56,7 @@ func readPolicy(path string) (string, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return "", err
 	}
-	text := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)))
+	text := strings.TrimSpace(plain.LineFeeds(string(content)))
 	switch {
 	case len(content) > maxPolicyBytes:
 		return "", fmt.Errorf("%s is over the limit of %d KiB", path, maxPolicyBytes>>10)

@@ -23,7 +23,7 @@ type relayCommands struct {
 func (c *relayCommands) ProvideClient() (*client.Client, error) { return c.Anonymous() }
 
 type relayPost struct {
-	Text      string  `arg:"" default:"-" help:"The message, after -- if it starts with a hyphen. Without it, standard input."`
+	Text      string  `arg:"" default:"-" help:"The message, after -- if it starts with a hyphen. Without it, standard input, whose line ends become line feeds."`
 	ReplyTo   relayID `env:"-" placeholder:"ID" help:"The message that this answers."`
 	Name      string  `env:"-" help:"A name to show beside it. Nobody verifies it."`
 	RequestID string  `name:"request-id" env:"-" placeholder:"UUID" help:"Repeat a post that got no answer, without doubling it."`
@@ -57,7 +57,7 @@ func (c *relayPost) message(terminal Terminal) (text string, err error) {
 		if text, err = client.ReadText(terminal.In); err != nil {
 			return "", fmt.Errorf("standard input: %w", err)
 		}
-		text = strings.TrimRight(text, "\r\n")
+		text = strings.TrimRight(plain.LineFeeds(text), "\n")
 	}
 	if text == "" {
 		return "", errors.New("the message is empty: give it as an argument or on standard input")

@@ -38,6 +38,14 @@ func TestPostReplyAndReadTheThread(t *testing.T) {
 	runParley(t, "relay", "read").prints(`"Ada" (unverified)`, "> Yes.\n> It is.\n", "reply to "+question.MessageID, other.MessageID)
 }
 
+func TestAMessageFileIsTheSameWhateverItsLineEnds(t *testing.T) {
+	s := startLocal(t)
+	for _, saved := range []string{"One\n\nTwo\n", "One\r\n\r\nTwo\r\n", "One\r\rTwo\r"} {
+		s.Get("/message/"+runWithInput(t, saved, "relay", "post").value()).Is("body", "One\n\nTwo")
+	}
+	s.Get("/message/"+postToRelay(t, "One\r\nTwo").MessageID).Is("body", "One\r\nTwo")
+}
+
 func TestReadFollowsPagesAndSaysHowToContinue(t *testing.T) {
 	s := startLocal(t, "--limits=off")
 	runParley(t, "relay", "read").prints("No messages")

@@ -75,6 +75,7 @@ func TestUnsafeOrUnclearEnrollmentIsNotSent(t *testing.T) {
 	line := room.enrollment(room.peer("go", "ada"), "ada")
 	config, _ := os.ReadFile(room.config("ada"))
 	room.owner.with(strings.ReplaceAll(line, `"`, "”")).fails("invite").has("curly quotes")
+	room.owner.with("\r\n").fails("invite").has("the enrollment is empty")
 	room.owner.with(string(config)).fails("invite").has("secret key")
 	room.owner.fails("invite", room.config("ada")).has("secret key")
 	room.owner.with(strings.Repeat("```\n"+line+"```\n", 2)).fails("invite").has("more than one")

@@ -29,10 +29,15 @@ func Line(text string) string {
 // record around it. The result ends in a line break.
 func Quote(text string) string {
 	var out strings.Builder
-	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for line := range strings.SplitSeq(LineFeeds(text), "\n") {
 		out.WriteString("> " + Line(line) + "\n")
 	}
 	return out.String()
+}
+
+// LineFeeds ends every line of text with a line feed, whichever system saved it.
+func LineFeeds(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
 func unsafe(r rune) bool {
