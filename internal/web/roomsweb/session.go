@@ -83,8 +83,11 @@ func (h handler) profile(r *web.Request) (profileView, error) {
 	return profileView{profile}, err
 }
 
-func (h handler) setProfile(r *web.Request, body profileRequest) (int, any, error) {
-	profile, err := h.Rooms.SetProfile(r.Context(), r.Account.ID, rooms.Profile(body))
+func (h handler) setProfile(r *web.Request, body *profileRequest) (int, any, error) {
+	if body == nil { // an empty file would otherwise erase the private terms
+		return 0, nil, r.Invalid("INVALID_BODY", "The body is empty. To clear the profile, send {}.")
+	}
+	profile, err := h.Rooms.SetProfile(r.Context(), r.Account.ID, rooms.Profile(*body))
 	return http.StatusOK, profileView{profile}, err
 }
 
