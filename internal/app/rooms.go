@@ -63,7 +63,7 @@ func (a *App) addRooms() error {
 	}
 	a.Rooms = rooms.New(a.DB, config)
 	limits := wake.Limits{DailyTokens: int64(s.AgentDailyTokens), OwnerDailyTokens: int64(s.AgentOwnerDailyTokens), ConcurrentTurns: int64(s.AgentConcurrency)}
-	runner := wake.New(a.DB, a.Rooms, driver, limits, a.log)
+	runner := wake.New(a.DB, a.Rooms, a.metrics.Meter(driver), limits, a.log)
 
 	routes.Rooms, routes.Runner = a.Rooms, runner
 	a.Router.Add(roomsweb.Routes(routes)...)

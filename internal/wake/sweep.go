@@ -8,7 +8,6 @@ import (
 	"github.com/parley/parley/internal/db"
 )
 
-// sweepEvery paces the safety net. A post starts its turn by a notice.
 const sweepEvery = 15 * time.Second
 
 func (w *Runner) sweepUntil(ctx context.Context) {

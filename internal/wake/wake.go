@@ -64,6 +64,7 @@ func (w *Runner) Work(ctx context.Context) {
 		select {
 		case <-queued:
 		case <-w.nudge:
+		case <-time.After(db.RecheckEvery):
 		case <-ctx.Done():
 		}
 	}
