@@ -44,6 +44,9 @@ func Start(t testing.TB, flags ...string) *Server {
 	return s
 }
 
+// At makes requests to a server that the test started in another way. It has no App and no Clock.
+func At(t testing.TB, url string) *Server { return &Server{t: t, URL: url} }
+
 // Restart stops the server and starts it again on the same data and port, with further flags.
 func (s *Server) Restart(flags ...string) {
 	s.t.Helper()
