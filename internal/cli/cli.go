@@ -22,6 +22,7 @@ type commands struct {
 	Account accountCommands `cmd:"" help:"Manage accounts and their keys."`
 	ConsoleCommands
 	FeedCommands
+	BackupCommands
 	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server is ready, for a supervisor or a container."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 

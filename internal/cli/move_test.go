@@ -1,0 +1,67 @@
+package cli_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/apptest"
+	"github.com/parley/parley/internal/backup/backuptest"
+	"github.com/parley/parley/internal/db"
+)
+
+// portableDump leaves out what is derived, and spells booleans as SQLite does.
+func portableDump(s *apptest.Server) []string {
+	lines := strings.Split(strings.NewReplacer(" true", " 1", " false", " 0").Replace(s.Dump()), "\n")
+	table, derived := regexp.MustCompile(`^[a-z]+(_[a-z]+)*: `), false
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		if name := table.FindString(line); name != "" {
+			name = strings.TrimSuffix(name, ": ")
+			derived = db.Derived(name) || strings.HasPrefix(name, "sqlite_")
+		}
+		return derived
+	})
+	slices.Sort(lines)
+	return lines
+}
+
+func TestAMoveKeepsEveryRowAndCapability(t *testing.T) {
+	s, to := backuptest.Fill(t, "--database", ""), apptest.Database(t)
+	move := func(to string) outcome { return runParley(t, "move", "--data", s.Settings.Data, "--to", to) }
+	move("postgres://127.0.0.1/unused").stops("running server")
+	stopSample(s)
+	move("postgres://parley:hunter2@[").stops("not valid").omits("hunter2")
+	if to == "" {
+		return // the rest is for the PostgreSQL run
+	}
+	s.Restart()
+	s.Sweep()
+	before := portableDump(s.Server)
+	s.Stop()
+	source := fileText(t, s.Settings.Path(app.DatabaseFile))
+
+	move(to).prints("Copying:", "Verifying:", "Indexing:", "verified each table")
+	move(to).stops("not empty")
+	if fileText(t, s.Settings.Path(app.DatabaseFile)) != source {
+		t.Error("the move changed its source")
+	}
+	s.Restart("--database", to)
+	if after := portableDump(s.Server); !slices.Equal(before, after) {
+		t.Errorf("the rows were\n%q\nand are\n%q", before, after)
+	}
+	s.WantAnswers(t, s.Server)
+	s.WantCapabilities(t, s.Server, true)
+	s.WantSignIns(t, s.Server, true)
+	backuptest.WantWritable(t, s.Server)
+	s.Stop()
+
+	// PostgreSQL would store this 2 as true, which the verification reads back as 1.
+	alterStorage(t, app.Storage{Data: s.Settings.Data}, "UPDATE room_sessions SET placed = 2")
+	other := apptest.Database(t)
+	failed := move(other)
+	failed.require(failed.status == 1 && strings.Contains(failed.err, "room_sessions differs"), "want a failed verification", "")
+	alterStorage(t, app.Storage{Data: s.Settings.Data}, "UPDATE room_sessions SET placed = 1")
+	move(other).prints("Moved")
+}

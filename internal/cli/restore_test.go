@@ -1,0 +1,190 @@
+package cli_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/apptest"
+	"github.com/parley/parley/internal/backup/backuptest"
+	"github.com/parley/parley/internal/rooms"
+	"github.com/parley/parley/internal/rooms/roomstest"
+)
+
+func TestABackupRestoresOnAnotherMachineWithNothingLive(t *testing.T) {
+	s := backuptest.Fill(t)
+	file := backUp(t, s.Server)
+	s.WantCapabilities(t, s.Server, true) // so each was spent after the backup
+	stopSample(s)
+
+	// On PostgreSQL, the second of these crosses engines.
+	for _, to := range []app.Storage{emptyStorage(t), {Data: t.TempDir()}} {
+		runOn(t, to, "restore", file).prints("revocations and hides", "are undone", "void", "paused in 1 room", "Verifying:").omits(s.AdminKey, "replaced")
+		if wantPrivateFile(t, to.Path(app.SecretFile)); fileText(t, to.Path(app.AdminKeyFile)) != s.AdminKey {
+			t.Error("admin.key was not restored")
+		}
+		restored := s.Serve(t, to.Data, to.Database)
+		if restored.Count("relay_search") == 0 {
+			t.Error("the search index was not built")
+		}
+		s.WantCapabilities(t, restored, false)
+		s.WantSignIns(t, restored, false)
+		s.WantAnswers(t, restored)
+		restored.Get(roomstest.Sessions+"/"+s.Guest.Room.ID, apptest.Key(s.Guest.Room.Key)).
+			Is("snapshot.turns", 0).Is("snapshot.external_agent_wake.pause_reason", "restored").Is("snapshot.attention.replies_paused", true)
+		restored.Get(roomstest.PeerRead, apptest.Key(s.Guest.Key)).Has("restored from a backup").Lacks("revoke again", "A private note")
+		restored.Get(backuptest.Local(restored.Get("/quick/preview?message=New").String("next_url"))).Want(201)
+		backuptest.WantWritable(t, restored)
+	}
+}
+
+func TestReadersAheadOfARestoreMissNothingNew(t *testing.T) {
+	s := apptest.Start(t)
+	guest := roomstest.Open(t, s, s.AdminKey).Invite("guest")
+	file := backUp(t, s)
+	for round := range 2 {
+		for range 5 {
+			guest.Reply("Lost").Want(201)
+		}
+		lost := s.Get(backuptest.OneShot("Lost")).Want(201).String("message_id")
+		seq := guest.Read("").Int("next_cursor")
+		monitor := regexp.MustCompile(`<([^>]*)>; rel="monitor"`).FindStringSubmatch(strings.Join(s.Get("/poll").Header.Values("Link"), ","))[1]
+		s.Stop()
+		runOn(t, s.Settings.Storage, "restore", file, "--replace").prints()
+		s.Clock.Advance(time.Second)
+		s.Restart()
+
+		guest.Reply("New").Want(201)
+		page := guest.Read(fmt.Sprint("?after=", seq)).Is("events.0.code", "restored")
+		if got := roomstest.Texts(page, rooms.KindPublication); !slices.Equal(got, []string{"New"}) {
+			t.Fatalf("round %d: the guest reads %q", round, got)
+		}
+		s.Get(backuptest.OneShot("New")).Want(201)
+		s.Get(monitor).Is("entries.0.body", "New")
+		s.Get("/poll?after_cursor="+lost).Refused(400, "INVALID_CURSOR")
+	}
+}
+
+func TestARestoreReplacesOnlyWhenAskedAndKeepsWhatItReplaced(t *testing.T) {
+	file, s := backUp(t, apptest.Start(t)), apptest.Start(t)
+	storage := s.Settings.Storage
+	s.Get(backuptest.OneShot("Precious")).Want(201)
+	runOn(t, storage, "restore", file, "--replace").stops("running server")
+	s.Stop()
+	t.Setenv("PARLEY_REPLACE", "true")
+	runOn(t, storage, "restore", file).stops("--replace")
+	if storage.Database != "" {
+		runOn(t, app.Storage{Data: t.TempDir(), Database: storage.Database}, "restore", file).stops("not empty")
+	}
+	s.Restart()
+	s.Get("/poll").Has("Precious")
+	s.Stop()
+
+	// As after an upgrade that is being undone.
+	alterStorage(t, storage, fmt.Sprintf(addMigration, 9999))
+	out := runOn(t, storage, "restore", file, "--replace").prints("secret reset").out
+	s.Restart()
+	s.Get("/poll").Want(200).Lacks("Precious")
+
+	kept := app.Storage{Data: regexp.MustCompile(`kept in (.*replaced-\S+)\.`).FindStringSubmatch(out)[1]}
+	if storage.Database != "" {
+		schema := regexp.MustCompile(`replaced_\w+`).FindString(out)
+		kept.Database = regexp.MustCompile(`search_path=\w+`).ReplaceAllString(storage.Database, "search_path="+schema)
+	}
+	alterStorage(t, kept, "DELETE FROM goose_db_version WHERE version_id = 9999")
+	s.Restart("--data", kept.Data, "--database", kept.Database)
+	s.Get("/poll").Has("Precious")
+}
+
+func TestARestoreReplacesADatabaseThatIsDamaged(t *testing.T) {
+	file, to := backUp(t, apptest.Start(t)), app.Storage{Data: t.TempDir()}
+	saveText(t, to.Path(app.DatabaseFile), "not a database")
+	saveText(t, to.Path(app.DatabaseFile+"-wal"), "nor its log")
+	runOn(t, to, "backup", t.TempDir()).stops("not a database")
+	runOn(t, to, "restore", file, "--replace").prints("kept in")
+	runOn(t, to, "backup", t.TempDir()).prints()
+}
+
+func TestARestoreAdoptsTheSecretOfItsEnvironment(t *testing.T) {
+	s, to := apptest.Start(t), emptyStorage(t)
+	if err := os.Remove(s.Settings.Path(app.AdminKeyFile)); err != nil {
+		t.Fatal(err)
+	}
+	to.Secret = strings.Repeat("n", 40)
+	runOn(t, to, "restore", backUp(t, s)).prints("opens with PARLEY_SECRET", "account recover").omits(to.Secret)
+	if _, err := os.Stat(to.Path(app.SecretFile)); err == nil {
+		t.Error("a secret was written to disk")
+	}
+	s.Restart("--data", to.Data, "--database", to.Database, "--secret", to.Secret)
+	s.Get("/admin/api/accounts", apptest.Key(s.AdminKey)).Want(200)
+}
+
+// repack edits a backup's stream, and gives it a right checksum, as docs/backups.md describes the format.
+func repack(t *testing.T, file string, edit func(stream string) string) string {
+	t.Helper()
+	line, packed, _ := strings.Cut(file[:len(file)-sha256.Size], "\n")
+	reader, err := gzip.NewReader(strings.NewReader(packed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	stream, err := io.ReadAll(reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := bytes.NewBufferString(line + "\n")
+	writer := gzip.NewWriter(out)
+	_, _ = io.WriteString(writer, edit(string(stream)))
+	_ = writer.Close()
+	sum := sha256.Sum256(out.Bytes())
+	return out.String() + string(sum[:])
+}
+
+func TestAWrongFileIsRefusedAndChangesNothing(t *testing.T) {
+	s := apptest.Start(t)
+	s.Get(backuptest.OneShot("Precious")).Want(201)
+	good, before := fileText(t, backUp(t, s)), s.Dump()
+	s.Stop()
+	flipped := []byte(good)
+	flipped[len(good)/2] ^= 1
+	replacing := func(old, with string) string {
+		return repack(t, good, func(stream string) string { return strings.Replace(stream, old, with, 1) })
+	}
+	file, fresh := filepath.Join(t.TempDir(), "file"), emptyStorage(t)
+	for _, bad := range []struct{ content, cause string }{
+		{"", "is empty"},
+		{"Dear diary", "not a file from `parley backup`"},
+		{"SQLite format 3\x00", "a SQLite database"},
+		{good[:20], "cut short"},
+		{good[:len(good)-1], "cut short"},
+		{good + "\n", "damaged"},
+		{string(flipped), "checksum"},
+		{strings.ReplaceAll(good, "\n", "\r\n"), "text mode"},
+		{strings.Replace(good, "backup 1", "backup 2", 1), "newer Parley"},
+		{replacing(`"schema":`, `"schema":999`), "newer Parley"},
+		{replacing(`"accounts"`, `"others"`), "its tables are not"},
+	} {
+		saveText(t, file, bad.content)
+		runOn(t, s.Settings.Storage, "restore", file, "--replace").stops(bad.cause)
+		runOn(t, fresh, "restore", file).stops(bad.cause)
+	}
+	runOn(t, fresh, "restore", filepath.Dir(file)).stops("regular file")
+	wantNoFiles(t, filepath.Dir(fresh.Data))
+
+	// This one fails only while its rows are being loaded.
+	saveText(t, file, repack(t, good, func(stream string) string { return stream[:len(stream)-9] }))
+	late := runOn(t, s.Settings.Storage, "restore", file, "--replace")
+	late.require(late.status == 1 && strings.Contains(late.err, "cut short"), "want a failure", "")
+	if s.Restart(); s.Dump() != before {
+		t.Error("a refused restore changed the database")
+	}
+}

@@ -1,0 +1,85 @@
+package cli_test
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/apptest"
+	"github.com/parley/parley/internal/backup/backuptest"
+	"github.com/parley/parley/internal/db"
+)
+
+func TestALostSecretIsResetAndOnlyCapabilitiesEnd(t *testing.T) {
+	s := backuptest.Fill(t)
+	storage := s.Settings.Storage
+	old := fileText(t, storage.Path(app.SecretFile))
+	runOn(t, storage, "secret", "reset").stops("running server")
+	stopSample(s)
+	if err := os.Remove(storage.Path(app.SecretFile)); err != nil {
+		t.Fatal(err)
+	}
+	runOn(t, storage, "serve", "--listen", "127.0.0.1:0").stops("parley secret reset")
+
+	runOn(t, storage, "secret", "reset").prints("Ended:", "Kept:").omits(fileText(t, storage.Path(app.SecretFile)))
+	wantPrivateFile(t, storage.Path(app.SecretFile))
+	s.Restart()
+	s.WantCapabilities(t, s.Server, false)
+	s.WantSignIns(t, s.Server, true)
+	s.WantAnswers(t, s.Server)
+	backuptest.WantWritable(t, s.Server)
+	storage.Secret = old
+	runOn(t, storage, "serve", "--listen", "127.0.0.1:0").stops("another deployment secret")
+}
+
+func TestALeakedSecretIsResetOnceEveryNodeHasStopped(t *testing.T) {
+	leaked, next := strings.Repeat("l", 40), strings.Repeat("n", 40)
+	s := apptest.Start(t, "--secret", leaked)
+	node, storage := s.Node(), s.Settings.Storage
+	ticket := s.Get("/quick/preview?message=Leaked").String("next_url")
+	s.Stop()
+	runOn(t, storage, "secret", "reset").stops("every node")
+	node.Stop()
+	runOn(t, storage, "secret", "reset").stops("holds the present secret")
+	storage.Secret = "short"
+	runOn(t, storage, "secret", "reset").stops("at least 32")
+	storage.Secret = next
+	runOn(t, storage, "secret", "reset").prints("every node").omits(next)
+	if _, err := os.Stat(storage.Path(app.SecretFile)); err == nil {
+		t.Error("a secret was written to disk")
+	}
+	s.Restart("--secret", next)
+	s.Get(ticket).Refused(400, "INVALID_TICKET")
+}
+
+func TestANodeThatMissedAResetStops(t *testing.T) {
+	s := apptest.Start(t)
+	s.Stop()
+	node, err := app.New(t.Context(), s.Settings, time.Now, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer node.Close()
+	alterStorage(t, s.Settings.Storage, "UPDATE deployment SET secret_check = (SELECT key_hash FROM accounts)")
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	if err := node.WatchSecret(ctx); err == nil || !strings.Contains(err.Error(), "secret was reset") {
+		t.Fatalf("the node went on: %v", err)
+	}
+}
+
+func TestAServerDoesNotStartDuringARestore(t *testing.T) {
+	storage := app.Storage{Data: t.TempDir(), Database: apptest.Database(t)}
+	release, err := db.ClaimAlone(t.Context(), db.Config{Path: storage.Path(app.DatabaseFile), URL: storage.Database})
+	if err != nil {
+		t.Fatal(err)
+	}
+	runOn(t, storage, "serve", "--listen", "127.0.0.1:0").stops("a restore")
+	if err := release(); err != nil {
+		t.Fatal(err)
+	}
+}
