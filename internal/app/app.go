@@ -83,7 +83,7 @@ func (a *App) wire(ctx context.Context) (err error) {
 	if a.secret, err = s.LoadSecret(ctx, a.DB); err != nil {
 		return err
 	}
-	a.limiter = &limit.Limiter{Off: !s.Limits.On(), Exempt: s.Exempt.Ranges, Secret: a.secret}
+	a.limiter = &limit.Limiter{Off: !s.Limits.On(), Exempt: s.Exempt.Ranges, Secret: a.secret.Lasting()}
 	a.sweeps = append(a.sweeps, func(ctx context.Context) (int, error) { return limit.Sweep(ctx, a.DB) })
 	router := web.Config{
 		Site: &web.Site{
@@ -99,7 +99,7 @@ func (a *App) wire(ctx context.Context) (err error) {
 	a.Router.Add(a.healthRoutes()...)
 	a.Router.Add(accountweb.Routes(a.Accounts)...)
 	a.Router.Add(a.Router.CrawlerRoutes(s.WelcomeFetcher)...)
-	for _, add := range []func() error{a.addRelay, a.addCompose, a.addRooms, a.addFeeds, a.addConsole, a.addDiscovery} {
+	for _, add := range []func() error{a.addRelay, a.addCompose, a.addRooms, a.addFeeds, a.addConsole, a.addDiscovery, a.addSkewCheck} {
 		if err := add(); err != nil {
 			return err
 		}

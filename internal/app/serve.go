@@ -28,7 +28,12 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 
 	servers := a.servers(listener)
 	defer a.shutDown(servers)
-	failed := make(chan error, len(servers))
+	failed := make(chan error, len(servers)+1)
+	running.Go(func() {
+		if err := a.WatchSecret(working); err != nil {
+			failed <- err
+		}
+	})
 	for _, s := range servers {
 		go func() { failed <- s.Serve(s.listener) }()
 	}
