@@ -24,7 +24,7 @@ func roomsRoutes(room *Room) map[string]func() any {
 		"GET " + PeerRead: none, "POST " + Heartbeat: none, "GET " + ViewerRead: none,
 		"POST " + PeerPost: mutation(Object{"text": "x", "state": "idle"}),
 
-		"GET " + Profile: none, "PUT " + Profile: none, "GET /api/agent-console/usage": none,
+		"GET " + Profile: none, "PUT " + Profile: fixed(Object{}), "GET /api/agent-console/usage": none,
 		"GET " + Sessions: none, "POST " + Sessions: fixed(Object{"title": "x"}),
 		"GET " + roomIndex: none, "POST " + roomIndex: fixed(Object{"session_id": room.ID}),
 
