@@ -17,7 +17,7 @@ func lengthen(t *testing.T, s *Server, events int) {
 		return tx.Exec(`
 			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < $1)
 			INSERT INTO room_events (session, seq, at, kind, guest, audience, is_answer, body)
-			SELECT ref, 100 + i, 0, 'steering', 0, 0, FALSE, '{}' FROM n, room_sessions`, events)
+			SELECT ref, (SELECT MAX(seq) FROM room_events) + i, 0, 'steering', 0, 0, FALSE, '{}' FROM n, room_sessions`, events)
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -67,10 +67,10 @@ func (r *Room) activity() (lastEventAt time.Time, held, turns int64, err error) 
 
 func (r *Room) erase() error { return r.tx.Exec(`DELETE FROM room_sessions WHERE ref = $1`, r.ref) }
 
+// eraseOldestEvents takes a range, as seq has no gaps. That is an index scan whatever the planner's statistics.
 func (r *Room) eraseOldestEvents() (int, error) {
 	return r.tx.Affect(`
-		DELETE FROM room_events WHERE session = $1 AND seq IN
-			(SELECT seq FROM room_events WHERE session = $1 ORDER BY seq LIMIT $2)`, r.ref, db.SweepBatch)
+		DELETE FROM room_events WHERE session = $1 AND seq < (SELECT MIN(seq) FROM room_events WHERE session = $1) + $2`, r.ref, db.SweepBatch)
 }
 
 func openSessionsOf(tx *db.Tx, ownerID string) ([]string, error) {
@@ -90,6 +90,6 @@ func sessionsLapsing(tx *db.Tx) ([]string, error) {
 	return db.List(tx, db.Value[string], `
 		SELECT id FROM room_sessions WHERE wake_status = 'active' AND wake_ends_at <= $1
 		UNION ALL
-		SELECT s.id FROM room_participants p JOIN room_sessions s ON s.ref = p.session WHERE p.lapse_untold AND p.lapsing_at <= $1
+		SELECT (SELECT id FROM room_sessions WHERE ref = p.session) FROM room_participants p WHERE p.lapse_untold AND p.lapsing_at <= $1
 		LIMIT $2`, tx.Now(), db.SweepBatch)
 }
