@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,8 +18,10 @@ import (
 	"github.com/parley/parley/internal/app"
 	"github.com/parley/parley/internal/apptest"
 	"github.com/parley/parley/internal/backup/backuptest"
+	"github.com/parley/parley/internal/db"
 	"github.com/parley/parley/internal/rooms"
 	"github.com/parley/parley/internal/rooms/roomstest"
+	"github.com/parley/parley/internal/secret"
 )
 
 func TestABackupRestoresOnAnotherMachineWithNothingLive(t *testing.T) {
@@ -104,6 +107,32 @@ func TestARestoreReplacesOnlyWhenAskedAndKeepsWhatItReplaced(t *testing.T) {
 	alterStorage(t, kept, "DELETE FROM goose_db_version WHERE version_id = 9999")
 	s.Restart("--data", kept.Data, "--database", kept.Database)
 	s.Get("/poll").Has("Precious")
+}
+
+func TestAnOlderSchemaIsBackedUpAsItIsAndMigratedByTheRestore(t *testing.T) {
+	const key = "parley_key_of_an_earlier_release"
+	from, to := app.Storage{Data: t.TempDir()}, emptyStorage(t)
+	saveText(t, from.Path(app.DatabaseFile), "")
+	old, err := db.OpenOffline(t.Context(), db.Config{Path: from.Path(app.DatabaseFile)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(old.MigrateTo(t.Context(), 1), old.Run(t.Context(), time.Now(), func(tx *db.Tx) error {
+		deployment, err := from.NewSecret()
+		return errors.Join(err, app.BindSecret(tx, deployment), tx.Exec(`INSERT INTO accounts VALUES ('1', 'ada', 'admin', $1, 1)`, secret.Hash(key)))
+	}), old.Commit())
+	if old.Close(); err != nil {
+		t.Fatal(err)
+	}
+	before := fileText(t, from.Path(app.DatabaseFile))
+	file := runOn(t, from, "backup", t.TempDir()).prints("of 3 tables").value()
+	if fileText(t, from.Path(app.DatabaseFile)) != before {
+		t.Error("the backup changed the database")
+	}
+	runOn(t, to, "restore", file).prints()
+	restored := backuptest.Record{Time: time.Now()}.Serve(t, to.Data, to.Database)
+	restored.Get("/admin/api/accounts", apptest.Key(key)).Is("accounts.0.name", "ada")
+	backuptest.WantWritable(t, restored)
 }
 
 func TestARestoreReplacesADatabaseThatIsDamaged(t *testing.T) {

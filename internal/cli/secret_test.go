@@ -2,7 +2,9 @@ package cli_test
 
 import (
 	"context"
+	"crypto/rand"
 	"log/slog"
+	"net"
 	"os"
 	"strings"
 	"testing"
@@ -67,7 +69,11 @@ func TestANodeThatMissedAResetStops(t *testing.T) {
 	alterStorage(t, s.Settings.Storage, "UPDATE deployment SET secret_check = (SELECT key_hash FROM accounts)")
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	if err := node.WatchSecret(ctx); err == nil || !strings.Contains(err.Error(), "secret was reset") {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := node.Serve(ctx, listener); err == nil || !strings.Contains(err.Error(), "secret was reset") {
 		t.Fatalf("the node went on: %v", err)
 	}
 }
@@ -82,4 +88,20 @@ func TestAServerDoesNotStartDuringARestore(t *testing.T) {
 	if err := release(); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestANodeClaimsPostgreSQLAgainAfterLosingItsConnection(t *testing.T) {
+	url, name := apptest.Database(t), rand.Text()
+	if url != "" {
+		url += "&application_name=" + name
+	}
+	s := apptest.Start(t, "--database", url)
+	if url != "" {
+		holders := "pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND mode = 'ShareLock' AND application_name = '" + name + "'"
+		alterStorage(t, s.Settings.Storage, "SELECT pg_terminate_backend(pid, 5000) FROM "+holders)
+		if err := s.DB.Await(t.Context(), "no notice comes", 30*time.Second, func() (bool, error) { return s.Count(holders) > 0, nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runOn(t, s.Settings.Storage, "secret", "reset").stops("running server")
 }
