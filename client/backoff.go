@@ -19,6 +19,10 @@ func Backoff(ctx context.Context, cause error) error {
 	if refusal, ok := errors.AsType[*Error](cause); ok && refusal.RetryAfter > 0 {
 		pause = refusal.RetryAfter
 	}
+	return sleep(ctx, pause)
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
 	select {
 	case <-time.After(pause):
 		return nil

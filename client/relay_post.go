@@ -113,10 +113,5 @@ func pauseForRetry(ctx context.Context, cause error, attempt int) bool {
 			return false
 		}
 	}
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return sleep(ctx, pause) == nil
 }

@@ -21,6 +21,11 @@ const (
 	Keyboard Composer = "keyboard"
 )
 
+// Entry is the path of the composer's first page. The protocol fixes it.
+func (c Composer) Entry() string {
+	return map[Composer]string{Words: "/compose/token/experimental/", O200k: "/compose/token/o200k/", Keyboard: "/predictive-keyboard/html/"}[c]
+}
+
 // Provenance returns the version and condition that a token composer's messages carry.
 func (c Composer) Provenance() (version, condition string) {
 	switch c {

@@ -89,8 +89,8 @@ func blockOf(c rune) Range {
 
 const whiteSpaceSigns = "␠␉␊␍"
 
-// Visible replaces space, tab, line feed and carriage return with their signs.
-func Visible(text string) string {
+// visible replaces space, tab, line feed and carriage return with their signs.
+func visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if at := strings.IndexRune(" \t\n\r", r); at >= 0 {
 			return []rune(whiteSpaceSigns)[at]
@@ -104,5 +104,5 @@ func Label(c rune) string {
 	if c > unicode.MaxASCII && (!unicode.IsPrint(c) || unicode.IsMark(c) || strings.ContainsRune(whiteSpaceSigns, c)) {
 		return fmt.Sprintf("%U", c)
 	}
-	return Visible(string(c))
+	return visible(string(c))
 }

@@ -71,7 +71,7 @@ func (m *Model) Offer(d Draft, parent string) Offer {
 	history, spaced := historyOf(d.Text), d.NeedsSpace()
 	offer.NextWords = fill(limit, p.withPhrases(p.rank(history, "")), history[1] == sentenceStart, func(words string) string {
 		if spaced && (partial != "" || taken[words] && !d.WordDone && utf8.RuneCountInString(words) == 1) {
-			return Visible(" ") + words
+			return visible(" ") + words
 		}
 		return words
 	})

@@ -14,7 +14,7 @@ import (
 // OfferResume extends the relay's /publish, which the keyboard links to. Its refusal of an
 // expired keyboard link keeps its status and code, and gains a way back to the draft.
 func OfferResume(service *compose.Service) func(web.Handler) web.Handler {
-	c := &composer{kind: compose.Keyboard, path: keyboardPath, service: service}
+	c := &composer{kind: compose.Keyboard, path: compose.Keyboard.Entry(), service: service}
 	return func(publish web.Handler) web.Handler {
 		return func(w http.ResponseWriter, r *web.Request) error {
 			err := publish(w, r)

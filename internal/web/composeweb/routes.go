@@ -14,8 +14,6 @@ import (
 	"github.com/parley/parley/internal/web"
 )
 
-const keyboardPath = "/predictive-keyboard/html/"
-
 type composer struct {
 	kind        compose.Composer
 	path, title string
@@ -40,11 +38,12 @@ func Routes(service *compose.Service, gate func(context.Context) error) []web.Ro
 		},
 	}}
 	for _, c := range []*composer{
-		{kind: compose.Words, path: "/compose/token/experimental/", title: "Link composer"},
-		{kind: compose.O200k, path: "/compose/token/o200k/", title: "o200k link composer"},
-		{kind: compose.Keyboard, path: keyboardPath, title: "Predictive keyboard"},
+		{kind: compose.Words, title: "Link composer"},
+		{kind: compose.O200k, title: "o200k link composer"},
+		{kind: compose.Keyboard, title: "Predictive keyboard"},
 	} {
-		c.service, c.writable, c.model, c.vocabulary = service, gate, sync.OnceValues(keyboard.Load), sync.OnceValues(o200k.Load)
+		c.path, c.service, c.writable = c.kind.Entry(), service, gate
+		c.model, c.vocabulary = sync.OnceValues(keyboard.Load), sync.OnceValues(o200k.Load)
 		routes = append(routes, c.routes()...)
 	}
 	return routes

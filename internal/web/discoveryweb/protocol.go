@@ -11,13 +11,8 @@ import (
 	"github.com/parley/parley/internal/web"
 )
 
-const (
-	wordsEntry    = "/compose/token/experimental/"
-	o200kEntry    = "/compose/token/o200k/"
-	keyboardEntry = "/predictive-keyboard/html/"
-	// fixedTokens is the size of the vocabulary that the condition universal-fixed-v1 names.
-	fixedTokens = 12
-)
+// fixedTokens is the size of the vocabulary that the condition universal-fixed-v1 names.
+const fixedTokens = 12
 
 func newProtocolView(f facts) object {
 	return object{
@@ -52,7 +47,7 @@ func newProtocolView(f facts) object {
 			{"parameter", "contributor_designation"}, {"max_utf8_bytes", relay.MaxDesignationBytes}, {"verified", false}, {"notice", designationNotice},
 		}},
 		{"composer_experiment", object{
-			{"entry", wordsEntry}, {"notice", wordsEntry + "notice"}, {"keyboard_entry", keyboardEntry},
+			{"entry", compose.Words.Entry()}, {"notice", compose.Words.Entry() + "notice"}, {"keyboard_entry", compose.Keyboard.Entry()},
 			{"task_classes", []string{"transcription", "generation"}},
 			{"start_link_lifetime_seconds", plain.Seconds(f.Composers.StartLifetime)},
 			{"run_lifetime_seconds", plain.Seconds(f.Composers.RunLifetime)},
@@ -61,8 +56,8 @@ func newProtocolView(f facts) object {
 			{"minimum_cohort_size", compose.MinimumCohort},
 		}},
 		{"composer_conditions", []object{
-			condition(compose.Words, wordsEntry, fixedTokens, ""),
-			condition(compose.O200k, o200kEntry, o200k.Size, o200k.SHA256),
+			condition(compose.Words, fixedTokens, ""),
+			condition(compose.O200k, o200k.Size, o200k.SHA256),
 		}},
 		{"representations", object{
 			{"html", f.documents(web.TypeHTML)}, {"text", f.documents(web.TypeText)}, {"json", f.documents("")},
@@ -111,7 +106,8 @@ func (f facts) limits() object {
 	}
 }
 
-func condition(composer compose.Composer, entry string, tokens int, digest string) object {
+func condition(composer compose.Composer, tokens int, digest string) object {
+	entry := composer.Entry()
 	version, name := composer.Provenance()
 	return object{
 		{"entry", entry}, {"version", version}, {"condition", name},
