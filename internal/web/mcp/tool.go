@@ -4,17 +4,14 @@ package mcp
 
 import (
 	"context"
-	"runtime/debug"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/parley/parley/internal/version"
 )
 
 func newServer(name, instructions string) *sdk.Server {
-	version := "unknown"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		version = build.Main.Version
-	}
-	return sdk.NewServer(&sdk.Implementation{Name: name, Version: version}, &sdk.ServerOptions{
+	return sdk.NewServer(&sdk.Implementation{Name: name, Version: version.String()}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
 }
