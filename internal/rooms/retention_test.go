@@ -10,14 +10,14 @@ import (
 	. "github.com/parley/parley/internal/rooms/roomstest"
 )
 
-// lengthen adds private events to the only session, faster than requests would.
+// lengthen adds private events to the only session, after a gap in seq such as a restore leaves.
 func lengthen(t *testing.T, s *Server, events int) {
 	t.Helper()
 	err := s.DB.Write(t.Context(), "test", func(tx *db.Tx) error {
 		return tx.Exec(`
 			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < $1)
 			INSERT INTO room_events (session, seq, at, kind, guest, audience, is_answer, body)
-			SELECT ref, (SELECT MAX(seq) FROM room_events) + i, 0, 'steering', 0, 0, FALSE, '{}' FROM n, room_sessions`, events)
+			SELECT ref, 1000000 + i, 0, 'steering', 0, 0, FALSE, '{}' FROM n, room_sessions`, events)
 	})
 	if err != nil {
 		t.Fatal(err)

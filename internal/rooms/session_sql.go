@@ -67,10 +67,11 @@ func (r *Room) activity() (lastEventAt time.Time, held, turns int64, err error) 
 
 func (r *Room) erase() error { return r.tx.Exec(`DELETE FROM room_sessions WHERE ref = $1`, r.ref) }
 
-// eraseOldestEvents takes a range, as seq has no gaps. That is an index scan whatever the planner's statistics.
+// eraseOldestEvents takes a range, which is an index scan whatever the planner's statistics.
 func (r *Room) eraseOldestEvents() (int, error) {
 	return r.tx.Affect(`
-		DELETE FROM room_events WHERE session = $1 AND seq < (SELECT MIN(seq) FROM room_events WHERE session = $1) + $2`, r.ref, db.SweepBatch)
+		DELETE FROM room_events WHERE session = $1 AND seq <=
+			(SELECT MAX(seq) FROM (SELECT seq FROM room_events WHERE session = $1 ORDER BY seq LIMIT $2) AS oldest)`, r.ref, db.SweepBatch)
 }
 
 func openSessionsOf(tx *db.Tx, ownerID string) ([]string, error) {
