@@ -78,6 +78,9 @@ func loadThroughSteps(t *testing.T, wall *clock) {
 	l, random := startLoad(t, wall.drives(t, configure(t))), dice(0)
 	steps := []time.Duration{time.Hour, 26 * time.Hour, 5 * time.Millisecond, time.Second, 400 * 24 * time.Hour}
 	for round := range times(2, 40) {
+		if round%10 == 9 {
+			l.advanceKeyboard()
+		}
 		l.advance(100 + random.IntN(300))
 		restart := round%2 == 1
 		if restart {

@@ -9,7 +9,10 @@ import (
 func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	t.Parallel()
 	l, random, kills := startLoad(t, configure(t)), dice(0), times(8, 200)
-	for range kills {
+	for kill := range kills {
+		if kill%10 == 0 {
+			l.advanceKeyboard()
+		}
 		l.advance(1 + random.IntN(400))
 		// Answers come in bursts, each just after a commit. The delay spreads the kills over the next one.
 		time.Sleep(time.Duration(random.IntN(5000)) * time.Microsecond)

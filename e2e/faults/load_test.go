@@ -98,6 +98,18 @@ func (l *load) advance(answers int) {
 	eventually(l.t, "the clients get answers", func() bool { return l.answered.Load() >= target })
 }
 
+// advanceKeyboard lets the keyboard load its words and finish a run. On a busy machine that
+// takes longer than a server lives between two kills.
+func (l *load) advanceKeyboard() {
+	l.t.Helper()
+	runs := func() (n int) {
+		l.record(func() { n = l.finished["keyboard runs"] })
+		return n
+	}
+	before := runs()
+	eventually(l.t, "a keyboard run ends", func() bool { return runs() > before })
+}
+
 // spend uses a capability for the first time, and keeps it for replays.
 // It returns the name of the effect, or "" if that was shown only in an answer that was lost.
 func (l *load) spend(r request, result *regexp.Regexp, a answer) string {
