@@ -41,12 +41,7 @@ func (a *App) ready(w http.ResponseWriter, r *web.Request) error {
 	ctx, cancel := context.WithTimeout(r.Context(), readyWithin)
 	defer cancel()
 	read := make(chan error, 1) // a database that hangs may not heed the context
-	go func() {
-		read <- a.DB.Read(ctx, func(tx *db.Tx) error {
-			_, err := db.Value[int](tx.Row(`SELECT id FROM deployment`))
-			return err
-		})
-	}()
+	go func() { read <- a.readPatiently(ctx) }()
 	var err error
 	select {
 	case err = <-read:
@@ -57,6 +52,16 @@ func (a *App) ready(w http.ResponseWriter, r *web.Request) error {
 		return problem.New(problem.Unavailable, "DATABASE_UNAVAILABLE", "The database is not answering.").After(readyWithin).Because(err)
 	}
 	return web.Respond(w, r, http.StatusOK, Health{"ready"})
+}
+
+// readPatiently asks again while the readers are congested: taking a busy node out would only swamp the others.
+func (a *App) readPatiently(ctx context.Context) error {
+	for ; ; time.Sleep(readyWithin / 100) {
+		_, err := db.Reading(ctx, a.DB, selectSecretRecord)
+		if err == nil || ctx.Err() != nil || problem.From(err).Code != "OVERLOADED" {
+			return err
+		}
+	}
 }
 
 func isProbe(r *http.Request) bool { return r.URL.Path == LivePath || r.URL.Path == ReadyPath }

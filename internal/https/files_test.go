@@ -64,7 +64,7 @@ func TestAWrongFileOrFlagIsNamed(t *testing.T) {
 		"must be the server's own":                saved(t, other.Cert+own.Cert, own.Key),
 		"damaged or cut short":                    saved(t, own.Cert+other.Cert[:100], own.Key),
 		"fullchain.pem is not PEM":                saved(t, string(der.Bytes), own.Key),
-		"privkey.pem is not PEM":                  saved(t, own.Cert, ""),
+		"privkey.pem is empty":                    saved(t, own.Cert, ""),
 		"has a passphrase":                        saved(t, own.Cert, strings.ReplaceAll(own.Key, "PRIVATE", "ENCRYPTED PRIVATE")),
 		"over the limit":                          saved(t, strings.Repeat(own.Cert, 5000), own.Key),
 		"--tls-cert: open absent.pem":             {TLSCert: "absent.pem"},

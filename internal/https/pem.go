@@ -72,6 +72,9 @@ func readBlocks(path string) (blocks []*pem.Block, err error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is over the limit of 1 MiB", path)
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
 	lines := bytes.FieldsFunc(armour.ReplaceAll(text, []byte("\n$0\n")), func(r rune) bool { return r == '\r' || r == '\n' })
 	for block, rest := pem.Decode(bytes.Join(lines, []byte("\n"))); block != nil; block, rest = pem.Decode(rest) {
 		blocks = append(blocks, block)
