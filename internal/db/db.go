@@ -29,6 +29,7 @@ type DB struct {
 	postgres bool
 	now      func() time.Time
 	pool     pool
+	writing  pool // on PostgreSQL, the share of pool that authenticated writes may hold
 	writer   *writer
 	notices  *notices
 	courier  *courier // nil on SQLite
@@ -87,7 +88,7 @@ func (d *DB) Write(ctx context.Context, lock string, fn func(*Tx) error) error {
 		return d.writer.submit(ctx, d.writer.trusted, fn)
 	}
 	var refusal error
-	err := d.transact(ctx, d.pool, lock, func(tx *Tx) error {
+	err := d.transact(ctx, d.writing, lock, func(tx *Tx) error {
 		var keep bool
 		if keep, refusal = outcome(fn(tx)); !keep {
 			return refusal

@@ -39,6 +39,8 @@ func (d *DB) openPostgres(ctx context.Context, config Config) (pool, error) {
 		return nil, err
 	}
 	d.pool = newTurnstile(shared, postgresConnections)
+	// Writes that wait for a lock must leave connections for reads.
+	d.writing = newTurnstile(d.pool, postgresConnections-4)
 
 	d.startNotices(ctx, settings, config.Log)
 	return batches, nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
@@ -16,15 +17,22 @@ import (
 
 const (
 	// bodyBudget bounds the large bodies that a node holds at once, since anyone can send one.
-	bodyBudget = 16 << 20
+	bodyBudget = 8 << 20
 	// freeBody is outside the budget, so that ordinary posts pass while it is spent.
 	freeBody = 8 << 10
 )
 
+// largeBodies is what a node's requests share.
+type largeBodies struct {
+	held atomic.Int64
+	// decoding takes them in turn, since a list can grow to twenty times its size.
+	decoding sync.Mutex
+}
+
 // bodyCharge counts a body's bytes as they arrive. To go by Content-Length would
 // let silent connections spend the budget.
 type bodyCharge struct {
-	held          *atomic.Int64 // by the whole node
+	*largeBodies
 	read, charged int64
 }
 
@@ -77,6 +85,10 @@ func (r *Request) DecodeJSON(into any, maxBytes int64) error {
 	}
 	if body[0] != '{' {
 		return r.Invalid("INVALID_BODY", "The body must be a JSON object.")
+	}
+	if len(body) > freeBody {
+		r.body.decoding.Lock()
+		defer r.body.decoding.Unlock()
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()

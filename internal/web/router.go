@@ -11,7 +11,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -60,7 +59,7 @@ type Router struct {
 	resources   map[string][]*resource // by mux pattern
 	sameOrigin  *http.CrossOriginProtection
 	warnOfProxy sync.Once
-	heldBodies  atomic.Int64
+	bodies      largeBodies
 	compress    func(http.Handler) http.HandlerFunc
 }
 
@@ -111,7 +110,7 @@ func (t *Router) serve(w http.ResponseWriter, r *http.Request, target *resource)
 func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resource) {
 	began := time.Now()
 	w := &recorder{ResponseWriter: rw}
-	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr), body: bodyCharge{held: &t.heldBodies}}
+	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr), body: bodyCharge{largeBodies: &t.bodies}}
 	defer r.body.release()
 	pattern, code := "unknown", ""
 	if target != nil {
