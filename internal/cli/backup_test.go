@@ -44,13 +44,13 @@ func stopSample(s *backuptest.Sample) {
 // alterStorage runs statements as an operator's SQL shell would.
 func alterStorage(t *testing.T, storage app.Storage, statements ...string) {
 	t.Helper()
-	database, err := db.OpenOffline(t.Context(), db.Config{Path: storage.Path(app.DatabaseFile), URL: storage.Database})
+	database, err := db.OpenOffline(context.Background(), db.Config{Path: storage.Path(app.DatabaseFile), URL: storage.Database})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer database.Close()
 	for _, statement := range statements {
-		if err := database.Run(t.Context(), time.Now(), func(tx *db.Tx) error { return tx.Exec(statement) }); err != nil {
+		if err := database.Run(context.Background(), time.Now(), func(tx *db.Tx) error { return tx.Exec(statement) }); err != nil {
 			t.Fatal(err)
 		}
 	}

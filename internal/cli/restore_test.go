@@ -24,6 +24,15 @@ import (
 	"github.com/parley/parley/internal/secret"
 )
 
+// restoreOver returns the schema that keeps the replaced tables, if any, and drops it with the test.
+func restoreOver(t *testing.T, storage app.Storage, file string) (restored outcome, schema string) {
+	restored = runOn(t, storage, "restore", file, "--replace").prints()
+	if schema = regexp.MustCompile(`replaced_\w+`).FindString(restored.out); schema != "" {
+		t.Cleanup(func() { alterStorage(t, storage, "DROP SCHEMA "+schema+" CASCADE") })
+	}
+	return restored, schema
+}
+
 func TestABackupRestoresOnAnotherMachineWithNothingLive(t *testing.T) {
 	s := backuptest.Fill(t)
 	file := backUp(t, s.Server)
@@ -63,7 +72,7 @@ func TestReadersAheadOfARestoreMissNothingNew(t *testing.T) {
 		seq := guest.Read("").Int("next_cursor")
 		monitor := regexp.MustCompile(`<([^>]*)>; rel="monitor"`).FindStringSubmatch(strings.Join(s.Get("/poll").Header.Values("Link"), ","))[1]
 		s.Stop()
-		runOn(t, s.Settings.Storage, "restore", file, "--replace").prints()
+		restoreOver(t, s.Settings.Storage, file)
 		s.Clock.Advance(time.Second)
 		s.Restart()
 
@@ -95,13 +104,13 @@ func TestARestoreReplacesOnlyWhenAskedAndKeepsWhatItReplaced(t *testing.T) {
 
 	// As after an upgrade that is being undone.
 	alterStorage(t, storage, fmt.Sprintf(addMigration, 9999))
-	out := runOn(t, storage, "restore", file, "--replace").prints("secret reset").out
+	restored, schema := restoreOver(t, storage, file)
+	out := restored.prints("secret reset").out
 	s.Restart()
 	s.Get("/poll").Want(200).Lacks("Precious")
 
 	kept := app.Storage{Data: regexp.MustCompile(`kept in (.*replaced-\S+)\.`).FindStringSubmatch(out)[1]}
 	if storage.Database != "" {
-		schema := regexp.MustCompile(`replaced_\w+`).FindString(out)
 		kept.Database = regexp.MustCompile(`search_path=\w+`).ReplaceAllString(storage.Database, "search_path="+schema)
 	}
 	alterStorage(t, kept, "DELETE FROM goose_db_version WHERE version_id = 9999")
