@@ -82,10 +82,5 @@ func indexBatch(tx *db.Tx) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	for _, m := range waiting {
-		if err := insertTerms(tx, m.position, m.terms()); err != nil {
-			return 0, err
-		}
-	}
-	return len(waiting), nil
+	return len(waiting), insertTerms(tx, waiting)
 }

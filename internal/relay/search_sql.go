@@ -33,12 +33,20 @@ func selectIndexedMatches(tx *db.Tx, terms []term, from, below position, size in
 		ORDER BY position DESC`, spell(terms, and), from, below, size)
 }
 
-func insertTerms(tx *db.Tx, at position, terms []term) error {
-	value := `$2`
-	if tx.Postgres() {
-		value = `$2::text::tsvector`
+func insertTerms(tx *db.Tx, messages []Message) error {
+	positions, terms := make([]int64, len(messages)), make([]string, len(messages))
+	for i, m := range messages {
+		positions[i], terms[i] = int64(m.position), spell(m.terms(), " ")
 	}
-	return tx.Exec(`INSERT INTO relay_search (rowid, terms) VALUES ($1, `+value+`)`, at, spell(terms, " "))
+	if tx.Postgres() {
+		return tx.Exec(`INSERT INTO relay_search (rowid, terms) SELECT p, t::tsvector FROM unnest($1::bigint[], $2::text[]) AS batch (p, t)`, positions, terms)
+	}
+	for i := range messages {
+		if err := tx.Exec(`INSERT INTO relay_search (rowid, terms) VALUES ($1, $2)`, positions[i], terms[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func deleteTerms(tx *db.Tx, at position) error {
