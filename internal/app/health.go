@@ -41,7 +41,11 @@ func (a *App) ready(w http.ResponseWriter, r *web.Request) error {
 	ctx, cancel := context.WithTimeout(r.Context(), readyWithin)
 	defer cancel()
 	read := make(chan error, 1) // a database that hangs may not heed the context
-	go func() { read <- a.readPatiently(ctx) }()
+	go func() {
+		// Taking a busy node out would only swamp the others.
+		_, err := db.Reading(db.Patient(ctx), a.DB, selectSecretRecord)
+		read <- err
+	}()
 	var err error
 	select {
 	case err = <-read:
@@ -52,16 +56,6 @@ func (a *App) ready(w http.ResponseWriter, r *web.Request) error {
 		return problem.New(problem.Unavailable, "DATABASE_UNAVAILABLE", "The database is not answering.").After(readyWithin).Because(err)
 	}
 	return web.Respond(w, r, http.StatusOK, Health{"ready"})
-}
-
-// readPatiently asks again while the readers are congested: taking a busy node out would only swamp the others.
-func (a *App) readPatiently(ctx context.Context) error {
-	for ; ; time.Sleep(readyWithin / 100) {
-		_, err := db.Reading(ctx, a.DB, selectSecretRecord)
-		if err == nil || ctx.Err() != nil || problem.From(err).Code != "OVERLOADED" {
-			return err
-		}
-	}
 }
 
 func isProbe(r *http.Request) bool { return r.URL.Path == LivePath || r.URL.Path == ReadyPath }

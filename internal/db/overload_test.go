@@ -39,6 +39,13 @@ func TestABacklogForConnectionsRefusesNewcomersAtOnceAndThenClears(t *testing.T)
 		if first, third, second := <-results, <-results, <-results; first != nil || second != nil || !isOverload(third) {
 			t.Errorf("the three in line got %v, %v and %v; only the one that waited five seconds should be refused", first, second, third)
 		}
+		go func() { results <- use(time.Minute) }()
+		synctest.Wait()
+		if c, err := line.get(Patient(t.Context())); err != nil || <-results != nil {
+			t.Errorf("a patient caller was refused: %v", err)
+		} else {
+			line.put(c)
+		}
 		if err := use(0); err != nil {
 			t.Errorf("a free connection was refused: %v", err)
 		}

@@ -23,6 +23,12 @@ type turnstile struct {
 	lastWait atomic.Int64
 }
 
+type patientKey struct{}
+
+// Patient makes a read wait its turn however long the line is. It is for callers
+// whose number is bounded elsewhere, and whom a refusal would only harm.
+func Patient(ctx context.Context) context.Context { return context.WithValue(ctx, patientKey{}, true) }
+
 func newTurnstile(connections pool, size int) *turnstile {
 	return &turnstile{pool: connections, lent: make(chan struct{}, size)}
 }
@@ -50,15 +56,19 @@ func (t *turnstile) enter(ctx context.Context) error {
 		return nil
 	default:
 	}
-	if time.Duration(t.lastWait.Load()) > congestion {
-		return overloaded()
+	var tooLong <-chan time.Time
+	if ctx.Value(patientKey{}) == nil {
+		if time.Duration(t.lastWait.Load()) > congestion {
+			return overloaded()
+		}
+		tooLong = time.After(patience)
 	}
 	began := time.Now()
 	defer func() { t.lastWait.Store(int64(time.Since(began))) }()
 	select {
 	case t.lent <- struct{}{}:
 		return nil
-	case <-time.After(patience):
+	case <-tooLong:
 		return overloaded()
 	case <-ctx.Done():
 		return ctx.Err()

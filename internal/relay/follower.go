@@ -59,7 +59,7 @@ func (r *Follower) read(ctx context.Context, query func(*db.Tx) error) error {
 				done <- fmt.Errorf("panic: %v", cause)
 			}
 		}()
-		done <- r.feeds.db.Read(ctx, query)
+		done <- r.feeds.db.Read(db.Patient(ctx), query) // a browser never reopens a stream that got a 503
 	}()
 	return <-done
 }
