@@ -26,20 +26,31 @@ type Config struct {
 
 // DB is an open, migrated database.
 type DB struct {
-	postgres bool
-	now      func() time.Time
-	pool     pool
-	writing  pool // on PostgreSQL, the share of pool that authenticated writes may hold
-	writer   *writer
-	notices  *notices
-	courier  *courier // nil on SQLite
-	closers  []func() error
+	postgres     bool
+	now          func() time.Time
+	pool         pool
+	writing      pool // on PostgreSQL, the share of pool that authenticated writes may hold
+	writer       *writer
+	notices      *notices
+	courier      *courier      // nil on SQLite
+	checkpointer *checkpointer // nil on PostgreSQL
+	closers      []func() error
 }
 
 // pool lends connections.
 type pool interface {
 	get(ctx context.Context) (*conn, error)
 	put(*conn)
+}
+
+// lend runs fn on a connection that has no transaction open.
+func lend(ctx context.Context, from pool, fn func(context.Context, *conn) error) error {
+	c, err := from.get(ctx)
+	if err != nil {
+		return explain(err)
+	}
+	defer from.put(c)
+	return explain(fn(context.WithoutCancel(ctx), c))
 }
 
 // Open connects, applies pending migrations and starts the writer. It fails on
@@ -130,7 +141,7 @@ func (d *DB) Scrub(ctx context.Context, tables ...string) error {
 	if d.postgres {
 		return d.vacuum(ctx, tables)
 	}
-	return d.writer.between(ctx, truncateLog)
+	return d.checkpointer.truncate(ctx)
 }
 
 // SweepBatch is how many rows one sweep may delete, so that writers never wait long for it.

@@ -91,9 +91,14 @@ func (n *notices) sendAll() {
 
 func wake(watchers map[chan struct{}]struct{}) {
 	for signal := range watchers {
-		select {
-		case signal <- struct{}{}:
-		default:
-		}
+		nudge(signal)
+	}
+}
+
+// nudge leaves a signal, unless one is waiting already.
+func nudge(signal chan struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
 	}
 }

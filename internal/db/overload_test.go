@@ -60,7 +60,10 @@ func TestAWriteThatWaitedTooLongIsRefusedUndone(t *testing.T) {
 	defer database.Close()
 	ran := false
 	stale := &operation{ctx: t.Context(), run: func(*Tx) error { ran = true; return nil }, queued: time.Now().Add(-2 * patience), result: make(chan error, 1)}
-	database.writer.public <- stale
+	err = database.WritePublic(t.Context(), func(*Tx) error { database.writer.public <- stale; return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
 	if err := <-stale.result; !isOverload(err) || ran {
 		t.Errorf("it gave %v, and ran: %v", err, ran)
 	}

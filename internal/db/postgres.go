@@ -79,15 +79,12 @@ func postgresBrackets(lock string) (begin, commit string) {
 	if lock == "" {
 		return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "COMMIT"
 	}
-	return "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'; " + lockStatement(lock), "SELECT 1; COMMIT"
+	return "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'; " + lockStatement(lock), "SELECT 1; COMMIT"
 }
 
 func (d *DB) vacuum(ctx context.Context, tables []string) error {
-	c, err := d.pool.get(ctx)
-	if err != nil {
-		return explain(err)
-	}
-	defer d.pool.put(c)
-	_, err = c.ExecContext(ctx, "VACUUM "+strings.Join(tables, ", "))
-	return explain(err)
+	return lend(ctx, d.pool, func(ctx context.Context, c *conn) error {
+		_, err := c.ExecContext(ctx, "VACUUM "+strings.Join(tables, ", "))
+		return err
+	})
 }

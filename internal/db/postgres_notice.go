@@ -42,10 +42,7 @@ func (c *courier) send(topics []string) {
 	for _, topic := range topics {
 		c.pending[topic] = struct{}{}
 	}
-	select {
-	case c.waiting <- struct{}{}:
-	default:
-	}
+	nudge(c.waiting)
 }
 
 // deliver drops what it cannot send, since waiters read again on a timer.

@@ -17,9 +17,9 @@ import (
 const sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
 	"&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)"
 
-// writerOptions: a longer log is copied into the database less often, and a page
-// that changed many times is copied once. One that a long read stretched is cut back.
-const writerOptions = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432"
+// writerOptions: the writer copies the log itself only if the checkpointer falls
+// behind. A log that a long read stretched is cut back.
+const writerOptions = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 67108864"
 
 // sqlitePool holds connections for good, since each keeps its prepared statements.
 type sqlitePool chan *conn
@@ -42,9 +42,7 @@ func (d *DB) openSQLite(ctx context.Context, config Config) (pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := file.Close(); err != nil {
-		return nil, err
-	}
+	d.closers = append(d.closers, file.Close) // last, as closing any descriptor drops the process's locks on the file
 	handle, err := sql.Open("sqlite", "file:"+url.PathEscape(config.Path)+"?"+sqliteOptions)
 	if err != nil {
 		return nil, err
@@ -60,7 +58,17 @@ func (d *DB) openSQLite(ctx context.Context, config Config) (pool, error) {
 		return nil, err
 	}
 	d.pool = newTurnstile(reading, readers)
-	return d.fillPool(ctx, handle, 1, writerOptions)
+	writing, err := d.fillPool(ctx, handle, 1, writerOptions)
+	if err != nil {
+		return nil, err
+	}
+	copying, err := d.fillPool(ctx, handle, 1, "PRAGMA busy_timeout = 1000")
+	if err != nil {
+		return nil, err
+	}
+	d.checkpointer = startCheckpointer(file, copying, writing)
+	d.closers = append(d.closers, d.checkpointer.stop)
+	return writing, nil
 }
 
 func (d *DB) fillPool(ctx context.Context, handle *sql.DB, size int, setup string) (pool, error) {
@@ -85,21 +93,4 @@ func (c *conn) close() error {
 		err = errors.Join(err, statement.Close())
 	}
 	return errors.Join(err, c.Close())
-}
-
-// truncateLog empties the write-ahead log, which holds old copies of pages. Every
-// writer waits meanwhile, so it gives up soon on a long reader, such as a backup.
-func truncateLog(ctx context.Context, c *conn) error {
-	if _, err := c.ExecContext(ctx, "PRAGMA busy_timeout = 1000"); err != nil {
-		return err
-	}
-	defer c.ExecContext(ctx, "PRAGMA busy_timeout = 10000") //nolint:errcheck // as the line above did not fail
-	var busy, pages, copied int
-	if err := c.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &copied); err != nil {
-		return err
-	}
-	if busy != 0 {
-		return fmt.Errorf("a long read is holding the write-ahead log: %w", context.DeadlineExceeded)
-	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -89,53 +88,56 @@ func (w *writer) stop() error {
 func (w *writer) loop() {
 	defer close(w.done)
 	for {
-		var batch []*operation
-		select {
-		case op := <-w.trusted:
-			batch = append(batch, op)
-		case op := <-w.public:
-			batch = append(batch, op)
-		case <-w.quit:
-		}
-		batch = fill(fill(batch, w.trusted), w.public)
-		if len(batch) == 0 {
-			return
-		}
-		if batch = slices.DeleteFunc(batch, w.refuseStale); len(batch) > 0 {
-			w.commit(batch)
-		}
-	}
-}
-
-// refuseStale empties the queues quickly behind a commit that hung.
-func (w *writer) refuseStale(op *operation) bool {
-	stale := time.Since(op.queued) > patience
-	if stale {
-		w.refusals.Add(1)
-		op.result <- overloaded()
-	}
-	return stale
-}
-
-func fill(batch []*operation, queue chan *operation) []*operation {
-	for len(batch) < batchLength && len(queue) > 0 {
-		batch = append(batch, <-queue)
-	}
-	return batch
-}
-
-func (w *writer) commit(batch []*operation) {
-	err := w.db.transact(context.Background(), w.pool, CommonsLock, func(tx *Tx) error {
-		for i, op := range batch {
-			if err := op.apply(tx, i == 0); err != nil {
-				return err
+		op := w.next()
+		if op == nil {
+			select {
+			case op = <-w.trusted:
+			case op = <-w.public:
+			case <-w.quit:
+				if op = w.next(); op == nil {
+					return
+				}
 			}
 		}
-		return nil
+		w.commit(op)
+	}
+}
+
+// next returns a queued operation, or nil. It refuses those that have waited too
+// long, which empties the queues quickly behind a commit that hung.
+func (w *writer) next() *operation {
+	for _, queue := range []chan *operation{w.trusted, w.public} {
+		for len(queue) > 0 {
+			op := <-queue
+			if time.Since(op.queued) <= patience {
+				return op
+			}
+			w.refusals.Add(1)
+			op.result <- overloaded()
+		}
+	}
+	return nil
+}
+
+// commit takes in what arrives while it works, but never waits for more. It stops at
+// half a batch if few were queued, so that some callers are answered while others are served.
+func (w *writer) commit(first *operation) {
+	batch := []*operation{first}
+	length := min(max(1+len(w.trusted)+len(w.public), batchLength/2), batchLength)
+	err := w.db.transact(context.Background(), w.pool, CommonsLock, func(tx *Tx) error {
+		for op := first; ; batch = append(batch, op) {
+			if err := op.apply(tx, op == first); err != nil || len(batch) == length {
+				return err
+			}
+			if op = w.next(); op == nil {
+				return nil
+			}
+		}
 	})
 	if err == nil {
 		w.commits.Add(1)
 		w.operations.Add(uint64(len(batch)))
+		w.db.checkpointer.consider()
 	}
 	for _, op := range batch {
 		if err != nil {
@@ -188,14 +190,4 @@ func (op *operation) guarded(tx *Tx) (err error) {
 		}
 	}()
 	return op.run(tx)
-}
-
-// between runs fn on the writer's connection while no transaction is open.
-func (w *writer) between(ctx context.Context, fn func(context.Context, *conn) error) error {
-	c, err := w.pool.get(ctx)
-	if err != nil {
-		return err
-	}
-	defer w.pool.put(c)
-	return explain(fn(context.WithoutCancel(ctx), c))
 }
