@@ -8,10 +8,15 @@ import (
 	"log/slog"
 	"net"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/parley/parley/internal/app"
 )
+
+// heapFloor is allocated and never touched. The live heap is a few megabytes, so
+// without it a busy server would collect garbage dozens of times a second.
+const heapFloor = 16 << 20
 
 type serveCommand struct {
 	app.Settings
@@ -30,6 +35,7 @@ func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
 		return err
 	}
 	greet(terminal, node, cmp.Or(node.Settings.PublicURL, node.ListenerURL(listener)))
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	return errors.Join(node.Serve(ctx, listener), node.Close())
 }
 

@@ -14,7 +14,7 @@ CREATE TABLE relay_messages (
     position           {{if .Postgres}}BIGINT{{else}}INTEGER{{end}} PRIMARY KEY,
     id                 {{.Key}} NOT NULL,
     conversation_id    {{.Key}} NOT NULL,
-    state              TEXT NOT NULL CHECK (state IN ('visible', 'hidden', 'purged')),
+    state              TEXT NOT NULL CHECK (state = 'visible' OR state = 'hidden' OR state = 'purged'), -- for IN, SQLite builds a table on each insert
     author_ref         {{.Key}} NOT NULL,
     designation        TEXT NOT NULL,
     reply_to           TEXT NOT NULL,
