@@ -1,6 +1,8 @@
 package app
 
 import (
+	"context"
+
 	"github.com/parley/parley/internal/relay"
 	"github.com/parley/parley/internal/web/mcp"
 	"github.com/parley/parley/internal/web/openapi"
@@ -20,6 +22,6 @@ func (a *App) addFeeds() error {
 	a.Router.Add(relayweb.FeedRoutes(feeds)...)
 	a.Router.Add(mcp.Route(feeds, a.log))
 	a.workers = append(a.workers, feeds.Work)
-	a.sweeps = append(a.sweeps, feeds.Index)
+	a.sweeps = append(a.sweeps, func(ctx context.Context) (int, error) { return relay.Index(ctx, a.DB) })
 	return nil
 }

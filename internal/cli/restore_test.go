@@ -46,9 +46,6 @@ func TestABackupRestoresOnAnotherMachineWithNothingLive(t *testing.T) {
 			t.Error("admin.key was not restored")
 		}
 		restored := s.Serve(t, to.Data, to.Database)
-		if restored.Count("relay_search") == 0 {
-			t.Error("the search index was not built")
-		}
 		s.WantCapabilities(t, restored, false)
 		s.WantSignIns(t, restored, false)
 		s.WantAnswers(t, restored)

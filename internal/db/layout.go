@@ -25,7 +25,7 @@ const (
 	bytesColumn
 )
 
-// Derived reports whether a table differs by engine, and is made again instead of being copied.
+// Derived reports whether a table is made again instead of being copied.
 func Derived(table string) bool {
 	return table == goose.DefaultTablename || strings.HasPrefix(table, "relay_search")
 }

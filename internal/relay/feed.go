@@ -48,11 +48,12 @@ func (s *Service) Read(ctx context.Context, conversationID, after string, size i
 		if err != nil {
 			return Page{}, err
 		}
-		messages, encoding, err := s.recent.read(tx, span{conversationID, from, size + 1}, s.oldestRetained(tx))
+		now, err := selectStanding(tx, conversationID, s.oldestRetained(tx))
 		if err != nil {
 			return Page{}, err
 		}
-		page, err := s.newPage(tx, conversationID, from, messages[:min(size, len(messages))])
+		messages, encoding, err := s.recent.read(tx, span{conversationID, from, size + 1}, now)
+		page := s.newPage(tx, conversationID, from, messages[:min(size, len(messages))], now.count)
 		page.HasMore, page.encoding = len(messages) > size, encoding
 		return page, err
 	})
@@ -74,7 +75,8 @@ func (s *Service) LatestOf(ctx context.Context, conversationID string, size int)
 			return Page{}, err
 		}
 		slices.Reverse(messages)
-		return s.newPage(tx, conversationID, cursor{}, messages)
+		now, err := selectStanding(tx, conversationID, s.oldestRetained(tx))
+		return s.newPage(tx, conversationID, cursor{}, messages, now.count), err
 	})
 }
 
@@ -96,12 +98,11 @@ func checkConversationID(id string) error {
 // ThreadCursor continues a message's thread after that message.
 func (m Message) ThreadCursor() string { return cursorAt(scopeOf(m.ConversationID), m).String() }
 
-func (s *Service) newPage(tx *db.Tx, conversationID string, from cursor, messages []Message) (Page, error) {
+func (s *Service) newPage(tx *db.Tx, conversationID string, from cursor, messages []Message, count int) Page {
 	if len(messages) > 0 {
 		from = cursorAt(scopeOf(conversationID), messages[len(messages)-1])
 	}
-	count, err := countVisible(tx, conversationID, s.oldestRetained(tx))
-	return Page{Messages: messages, Count: count, Cursor: from.String(), SnapshotAt: tx.Now(), Cutoff: s.cutoff(tx)}, err
+	return Page{Messages: messages, Count: count, Cursor: from.String(), SnapshotAt: tx.Now(), Cutoff: s.cutoff(tx)}
 }
 
 func resolveCursor(tx *db.Tx, conversationID, after string) (cursor, error) {

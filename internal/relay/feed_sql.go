@@ -3,26 +3,13 @@ package relay
 import "github.com/parley/parley/internal/db"
 
 func selectMessagesAfter(tx *db.Tx, asked span, oldest position) ([]Message, error) {
-	return selectSpan(tx, scanMessage, selectMessages, asked, oldest)
-}
-
-func selectPositionsAfter(tx *db.Tx, asked span, oldest position) ([]position, error) {
-	return selectSpan(tx, scanPosition, `SELECT position FROM relay_messages WHERE `, asked, oldest)
-}
-
-func selectSpan[T any](tx *db.Tx, scan func(db.Scanner) (T, error), columns string, asked span, oldest position) ([]T, error) {
-	const visibleAfter = `state = 'visible' AND position >= $1 AND (position >= $2 OR id > $3) `
+	const visibleAfter = selectMessages + `state = 'visible' AND position >= $1 AND (position >= $2 OR id > $3) `
 	first, past := asked.after.millisecond()
 	if asked.conversationID == "" {
-		return db.List(tx, scan, columns+visibleAfter+`ORDER BY position LIMIT $4`, max(first, oldest), past, asked.after.MessageID, asked.size)
+		return db.List(tx, scanMessage, visibleAfter+`ORDER BY position LIMIT $4`, max(first, oldest), past, asked.after.MessageID, asked.size)
 	}
-	return db.List(tx, scan, columns+visibleAfter+`AND conversation_id = $5 ORDER BY position LIMIT $4`,
+	return db.List(tx, scanMessage, visibleAfter+`AND conversation_id = $5 ORDER BY position LIMIT $4`,
 		max(first, oldest), past, asked.after.MessageID, asked.size, asked.conversationID)
-}
-
-func scanPosition(row db.Scanner) (at position, err error) {
-	err = row.Scan((*int64)(&at))
-	return at, err
 }
 
 func selectLatestMessages(tx *db.Tx, conversationID string, oldest position, size int) ([]Message, error) {
@@ -33,13 +20,17 @@ func selectLatestMessages(tx *db.Tx, conversationID string, oldest position, siz
 	return db.List(tx, scanMessage, selectMessages+`state = 'visible' AND position >= $1 ORDER BY position DESC LIMIT $2`, oldest, size)
 }
 
-// countVisible is a kept counter, less the few rows that have expired since the last sweep.
-func countVisible(tx *db.Tx, conversationID string, oldest position) (int, error) {
+// selectStanding takes its count from a kept counter, less the few rows that have expired since the last sweep.
+func selectStanding(tx *db.Tx, conversationID string, oldest position) (standing, error) {
 	const expired = `SELECT COUNT(*) FROM relay_messages WHERE state = 'visible' AND position < $1`
-	if conversationID == "" {
-		return db.Value[int](tx.Row(`SELECT visible_count - (`+expired+`) FROM relay_state WHERE id = 1`, oldest))
+	query, args := `SELECT last_position, revision, visible_count - (`+expired+`) FROM relay_state WHERE id = 1`, []any{oldest}
+	if conversationID != "" {
+		query, args = `
+			SELECT last_position, revision,
+				COALESCE((SELECT visible_count FROM relay_threads WHERE conversation_id = $2), 0) - (`+expired+` AND conversation_id = $2)
+			FROM relay_state WHERE id = 1`, append(args, conversationID)
 	}
-	return db.Value[int](tx.Row(`
-		SELECT COALESCE((SELECT visible_count FROM relay_threads WHERE conversation_id = $2), 0) - (`+expired+` AND conversation_id = $2)`,
-		oldest, conversationID))
+	now := standing{oldest: oldest}
+	err := tx.Row(query, args...).Scan((*int64)(&now.last), &now.revision, &now.count)
+	return now, err
 }

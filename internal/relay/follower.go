@@ -75,9 +75,9 @@ func (r *Follower) start(tx *db.Tx, after *string) (err error) {
 	}
 	first, _ := from.millisecond()
 	r.passed = max(r.passed, first-1)
-	next, err := selectPositionsAfter(tx, span{r.conversationID, from, 1}, r.feeds.oldestRetained(tx))
+	next, err := selectMessagesAfter(tx, span{r.conversationID, from, 1}, r.feeds.oldestRetained(tx))
 	if len(next) > 0 {
-		r.passed, r.caughtUp = next[0]-1, false
+		r.passed, r.caughtUp = next[0].position-1, false
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -25,6 +26,9 @@ var (
 // position is a message's place in the feed: its millisecond, then a counter.
 // Its id spells the same number, so positions sort as (time, id) does.
 type position int64
+
+// endOfFeed is above every position.
+const endOfFeed position = math.MaxInt64
 
 func firstPositionAt(t time.Time) position { return position(t.UnixMilli() << counterBits) }
 

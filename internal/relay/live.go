@@ -97,7 +97,7 @@ func (f *Feeds) Work(ctx context.Context) {
 	defer stop()
 	for {
 		if f.Followers() > 0 {
-			_ = f.moveWindow(ctx) // the next round tries again
+			_ = f.moveWindow(db.Patient(ctx)) // the next round tries again
 		}
 		select {
 		case <-changed:

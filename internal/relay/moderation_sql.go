@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"math"
 	"time"
 
 	"github.com/parley/parley/internal/db"
@@ -16,7 +15,7 @@ func updateWriteSwitch(tx *db.Tx, open bool) error {
 }
 
 func selectChangeable(tx *db.Tx, f Selection, from position, to Visibility) ([]Message, error) {
-	past := position(math.MaxInt64)
+	past := endOfFeed
 	if !f.Until.IsZero() {
 		past = firstPositionAt(f.Until.Add(time.Millisecond))
 	}
@@ -35,7 +34,7 @@ func eraseText(tx *db.Tx, at position) error {
 	if err := tx.Exec(`UPDATE relay_messages SET body = '', designation = '' WHERE position = $1`, at); err != nil {
 		return err
 	}
-	if err := deleteTerms(tx, at); err != nil {
+	if err := eraseTerms(tx, at); err != nil {
 		return err
 	}
 	return tx.Exec(`UPDATE relay_reports SET details = '' WHERE position = $1`, at)

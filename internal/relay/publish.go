@@ -157,8 +157,8 @@ func (s *Service) append(tx *db.Tx, network string, publishCap Capability, m Mes
 	if err := insertMessage(tx, m, publishCap); err != nil {
 		return m, err
 	}
-	if count%indexEvery == 0 {
-		if _, err := indexBatch(tx); err != nil {
+	if count%runLength == 0 {
+		if _, err := indexRun(tx); err != nil {
 			return m, err
 		}
 	}

@@ -2,16 +2,15 @@ package relay
 
 import (
 	"hash/maphash"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/parley/parley/internal/db"
 )
 
-// recentPages lets the readers of a busy page share its messages and their
-// encoding. It never decides what is visible: each read asks the database which
-// positions are on the page, and a visible message never changes.
+// recentPages lets the readers of a busy page share its messages and their encoding.
+// Each read checks the page against the feed's revision in its own snapshot, so no
+// node can show a message that another has hidden.
 type recentPages struct {
 	seed  maphash.Seed
 	slots [64]atomic.Pointer[recentPage]
@@ -26,22 +25,34 @@ type span struct {
 
 type recentPage struct {
 	span
+	readAt   standing
 	messages []Message
 	encoding encodedOnce
 }
 
+// standing is the state of the feed in one snapshot.
+type standing struct {
+	oldest, last position
+	revision     int64
+	count        int // of the collection that was asked for
+}
+
+// holdsAt reports whether nothing was hidden, restored or added, and nothing has expired.
+func (p *recentPage) holdsAt(now standing) bool {
+	full := len(p.messages) == p.size
+	return now.revision == p.readAt.revision && (full || now.last == p.readAt.last) &&
+		now.oldest >= p.readAt.oldest && now.oldest <= p.messages[0].position
+}
+
 // read returns the visible messages of a span, and their shared encoding if they were known already.
-func (c *recentPages) read(tx *db.Tx, asked span, oldest position) ([]Message, *encodedOnce, error) {
+func (c *recentPages) read(tx *db.Tx, asked span, now standing) ([]Message, *encodedOnce, error) {
 	slot := &c.slots[maphash.Comparable(c.seed, asked)%uint64(len(c.slots))]
-	if known := slot.Load(); known != nil && known.span == asked {
-		visible, err := selectPositionsAfter(tx, asked, oldest)
-		if err != nil || slices.EqualFunc(known.messages, visible, func(m Message, at position) bool { return m.position == at }) {
-			return known.messages, &known.encoding, err
-		}
+	if known := slot.Load(); known != nil && known.span == asked && known.holdsAt(now) {
+		return known.messages, &known.encoding, nil
 	}
-	messages, err := selectMessagesAfter(tx, asked, oldest)
+	messages, err := selectMessagesAfter(tx, asked, now.oldest)
 	if err == nil && len(messages) > 0 {
-		slot.Store(&recentPage{span: asked, messages: messages})
+		slot.Store(&recentPage{span: asked, readAt: now, messages: messages})
 	}
 	return messages, nil, err
 }

@@ -17,7 +17,7 @@ func (s *Service) Sweep(ctx context.Context) (int, error) {
 		if messages == db.SweepBatch {
 			return messages, nil // messages go first, as every read counts the expired ones
 		}
-		terms, err := deleteTermsBefore(tx, s.oldestRetained(tx))
+		terms, err := eraseExpiredTerms(tx, s.oldestRetained(tx))
 		if err != nil {
 			return 0, err
 		}

@@ -6,9 +6,6 @@ import (
 	"github.com/parley/parley/internal/db"
 )
 
-// termsBatch is small, since erasing a message's search terms takes a millisecond or two.
-const termsBatch = 10
-
 func deleteExpiredMessages(tx *db.Tx, oldest position) (int, error) {
 	deleted, err := db.List(tx, func(row db.Scanner) (m Message, err error) {
 		err = row.Scan(&m.position, &m.ConversationID, &m.Visibility)
@@ -21,10 +18,6 @@ func deleteExpiredMessages(tx *db.Tx, oldest position) (int, error) {
 		}
 	}
 	return len(deleted), err
-}
-
-func deleteTermsBefore(tx *db.Tx, oldest position) (int, error) {
-	return tx.Affect(`DELETE FROM relay_search WHERE rowid IN (SELECT rowid FROM relay_search WHERE rowid < $1 ORDER BY rowid LIMIT $2)`, oldest, termsBatch)
 }
 
 func deleteExpiredRecords(tx *db.Tx, oldest position, reportCutoff, auditCutoff time.Time) (total int, err error) {

@@ -3,7 +3,6 @@ package relay
 import (
 	"hash/fnv"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -94,16 +93,7 @@ func termOf(word []rune) term {
 	return term(hash.Sum64())
 }
 
-// spell writes terms in letters and digits, which neither engine can take for syntax or split further.
-func spell(terms []term, between string) string {
-	var text []byte
-	for i, t := range terms {
-		if i > 0 {
-			text = append(text, between...)
-		}
-		text = strconv.AppendUint(text, uint64(t), 36)
-	}
-	return string(text)
-}
+// key is what the index keeps of a term.
+func (t term) key() uint32 { return uint32(t ^ t>>32) }
 
 func (m Message) terms() []term { return termsOf(m.Designation + "\n" + m.Body) }

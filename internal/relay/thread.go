@@ -2,7 +2,6 @@ package relay
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/parley/parley/internal/db"
@@ -36,7 +35,7 @@ type Threads struct {
 func (s *Service) Threads(ctx context.Context, before string) (Threads, error) {
 	end, ok := positionOf(before)
 	if before == "" {
-		end = math.MaxInt64
+		end = endOfFeed
 	} else if !ok {
 		return Threads{}, problem.New(problem.Invalid, CodeInvalidCursor, "before must be a message id.")
 	}
@@ -53,7 +52,8 @@ func (s *Service) Threads(ctx context.Context, before string) (Threads, error) {
 			return found, err
 		}
 		slices.Reverse(messages)
-		found.Page, err = s.newPage(tx, "", cursor{}, messages)
+		now, err := selectStanding(tx, "", s.oldestRetained(tx))
+		found.Page = s.newPage(tx, "", cursor{}, messages, now.count)
 		return found, err
 	})
 }
@@ -62,11 +62,11 @@ func (s *Service) group(tx *db.Tx, newestFirst []Message) (threads []Thread, err
 	for _, message := range newestFirst {
 		i := slices.IndexFunc(threads, func(t Thread) bool { return t.ID == message.ConversationID })
 		if i < 0 {
-			count, err := countVisible(tx, message.ConversationID, s.oldestRetained(tx))
+			now, err := selectStanding(tx, message.ConversationID, s.oldestRetained(tx))
 			if err != nil {
 				return nil, err
 			}
-			i, threads = len(threads), append(threads, Thread{ID: message.ConversationID, Count: count})
+			i, threads = len(threads), append(threads, Thread{ID: message.ConversationID, Count: now.count})
 		}
 		reply := Reply{Message: message}
 		if parent, err := s.Visible(tx, message.ReplyTo); err == nil {

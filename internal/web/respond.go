@@ -14,13 +14,19 @@ import (
 // bodies spares the collector a page of JSON for each request.
 var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+// Buffer lends an empty buffer until done is called.
+func Buffer() (body *bytes.Buffer, done func()) {
+	body = bodies.Get().(*bytes.Buffer)
+	body.Reset()
+	return body, func() { bodies.Put(body) }
+}
+
 // Respond sends a view as JSON, or as a page or text made from that JSON for a
 // caller who prefers one.
 func Respond(w http.ResponseWriter, r *Request, status int, view any) error {
-	buffer := bodies.Get().(*bytes.Buffer)
-	defer bodies.Put(buffer)
-	buffer.Reset()
-	if err := encode(buffer, view); err != nil {
+	buffer, done := Buffer()
+	defer done()
+	if err := Encode(buffer, view); err != nil {
 		return err
 	}
 	body := buffer.Bytes()
@@ -38,11 +44,12 @@ func Respond(w http.ResponseWriter, r *Request, status int, view any) error {
 // agents copy URLs out of it as they stand.
 func Marshal(view any) ([]byte, error) {
 	var body bytes.Buffer
-	err := encode(&body, view)
+	err := Encode(&body, view)
 	return body.Bytes(), err
 }
 
-func encode(body *bytes.Buffer, view any) error {
+// Encode is Marshal onto the end of a buffer.
+func Encode(body *bytes.Buffer, view any) error {
 	encoder := json.NewEncoder(body)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(view)

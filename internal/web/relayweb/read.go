@@ -1,7 +1,6 @@
 package relayweb
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"strconv"
@@ -127,7 +126,7 @@ func (h feedHandler) collection(w http.ResponseWriter, r *web.Request) error {
 	}
 	view := newCollectionView(conversationID, here, page)
 	if format == web.JSON {
-		return sendCollection(w, r, view, page)
+		return sendCollection(w, view, page)
 	}
 	view.Entries = newMessageViews(page.Messages)
 	body, err := web.Marshal(view)
@@ -136,23 +135,6 @@ func (h feedHandler) collection(w http.ResponseWriter, r *web.Request) error {
 	}
 	shown.JSON = string(body)
 	return collectionPage.Render(w, r, http.StatusOK, shown)
-}
-
-// sendCollection encodes only the envelope of a busy page, whose readers share the rest.
-func sendCollection(w http.ResponseWriter, r *web.Request, view collectionView, page relay.Page) error {
-	entries := page.Shared(func(messages []relay.Message) []byte {
-		list, _ := web.Marshal(newMessageViews(messages)) // strings always encode
-		return append(bytes.TrimSpace(list), "}\n"...)
-	})
-	if entries == nil {
-		view.Entries = newMessageViews(page.Messages)
-		return web.Respond(w, r, http.StatusOK, view)
-	}
-	envelope, err := web.Marshal(view)
-	if err != nil {
-		return err
-	}
-	return web.Send(w, http.StatusOK, "application/json", bytes.TrimSuffix(envelope, []byte("null}\n")), entries)
 }
 
 func (h handler) commonsText(w http.ResponseWriter, r *web.Request) error {

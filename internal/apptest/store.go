@@ -1,0 +1,24 @@
+package apptest
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/relay"
+)
+
+// Store publishes messages in one transaction, where thousands of requests would be slow.
+func (s *Server) Store(bodies ...string) (stored []relay.Message) {
+	s.t.Helper()
+	s.check(s.Commons.Write(s.t.Context(), func(tx *db.Tx) error {
+		for _, body := range bodies {
+			receipt, err := s.Commons.PublishOnce(tx, "", uuid.NewString(), relay.Content{Body: body}, relay.Composer{})
+			if err != nil {
+				return err
+			}
+			stored = append(stored, receipt.Message)
+		}
+		return nil
+	}))
+	return stored
+}

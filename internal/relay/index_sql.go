@@ -1,0 +1,53 @@
+package relay
+
+import "github.com/parley/parley/internal/db"
+
+const selectIndex = `SELECT shard, first_position, last_position, earliest, postings FROM relay_search WHERE `
+
+func scanIndexRow(row db.Scanner) (r indexRow, err error) {
+	err = row.Scan(&r.shard, (*int64)(&r.first), (*int64)(&r.last), (*int64)(&r.earliest), &r.packed)
+	return r, err
+}
+
+// selectIndexRows returns the rows of a shard that begin below a position, newest first.
+func selectIndexRows(tx *db.Tx, shard int, below position, most int) ([]indexRow, error) {
+	return db.List(tx, scanIndexRow, selectIndex+`shard = $1 AND first_position < $2 ORDER BY first_position DESC LIMIT $3`, shard, below, most)
+}
+
+func selectIndexRowsBefore(tx *db.Tx, oldest position, most int) ([]indexRow, error) {
+	return db.List(tx, scanIndexRow, selectIndex+`earliest < $1 ORDER BY earliest LIMIT $2`, oldest, most)
+}
+
+// selectLastIndexed is the end of the last run or, if there is none, of the last block.
+func selectLastIndexed(tx *db.Tx) (position, error) {
+	const end = `(SELECT last_position FROM relay_search WHERE shard = `
+	const last = ` ORDER BY first_position DESC LIMIT 1)`
+	return db.Value[position](tx.Row(`SELECT COALESCE(`+end+`$1`+last+`, `+end+`0`+last+`, 0)`, runShard))
+}
+
+func countRuns(tx *db.Tx) (int, error) {
+	return db.Value[int](tx.Row(`SELECT COUNT(*) FROM relay_search WHERE shard = $1`, runShard))
+}
+
+func saveIndexRow(tx *db.Tx, r indexRow) error {
+	return tx.Exec(`
+		INSERT INTO relay_search (shard, first_position, last_position, earliest, postings) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (shard, first_position) DO UPDATE SET earliest = excluded.earliest, postings = excluded.postings`,
+		r.shard, r.first, r.last, r.earliest, r.packed)
+}
+
+func deleteIndexRow(tx *db.Tx, r indexRow) error {
+	return tx.Exec(`DELETE FROM relay_search WHERE shard = $1 AND first_position = $2`, r.shard, r.first)
+}
+
+func selectStoredAfter(tx *db.Tx, after position, most int) ([]Message, error) {
+	return db.List(tx, scanMessage, selectMessages+`position > $1 ORDER BY position LIMIT $2`, after, most)
+}
+
+func selectVisibleAt(tx *db.Tx, at position) (Message, error) {
+	return scanMessage(tx.Row(selectMessages+`position = $1 AND state = 'visible'`, at))
+}
+
+func countStored(tx *db.Tx) (int64, error) {
+	return db.Value[int64](tx.Row(`SELECT COUNT(*) FROM relay_messages`))
+}

@@ -1,0 +1,48 @@
+package relay
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestARowGivesBackWhatWasPacked(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	for round := range 200 {
+		row, keys := indexRow{first: position(random.Int64N(1 << 53))}, []uint32{0, 1, random.Uint32(), random.Uint32(), 1<<32 - 1}
+		want := map[uint32][]position{}
+		var postings []posting
+		for row.last = row.first; len(postings) < round; row.last += position(1 + random.Int64N(1<<random.IntN(40))) {
+			key := keys[random.IntN(len(keys))]
+			postings, want[key] = append(postings, posting{key, row.last}), append(want[key], row.last)
+		}
+		row.pack(postings)
+		for _, key := range append(keys, 2) {
+			if got := positionsIn([]indexRow{row}, key); !slices.Equal(got, want[key]) {
+				t.Fatalf("round %d: key %d has %v, want %v", round, key, got, want[key])
+			}
+		}
+		if got := row.postings(); len(got) != len(postings) {
+			t.Fatalf("round %d: %d postings came back as %d", round, len(postings), len(got))
+		}
+	}
+}
+
+func TestWordsWhoseKeysCollideAreToldApart(t *testing.T) {
+	seen := map[uint32]string{}
+	for i := 0; ; i++ {
+		word := fmt.Sprint("w", uint64(i)*0x9e3779b97f4a7c15)
+		terms := termsOf(word)
+		if twin, collides := seen[terms[0].key()]; collides {
+			q := search{terms: terms, below: endOfFeed, size: 2}
+			q.consider(Message{Content: Content{Body: twin}})
+			q.consider(Message{Content: Content{Body: word}})
+			if len(q.found) != 1 || q.found[0].Body != word {
+				t.Errorf("%s found %v", word, q.found)
+			}
+			return
+		}
+		seen[terms[0].key()] = word
+	}
+}
