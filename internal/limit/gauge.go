@@ -34,8 +34,7 @@ func (g *Gauge) Enter(who string) (leave func(), err error) {
 			Next("Let one of them end, then repeat the request.").After(5 * time.Second)
 	}
 	if !g.off && g.open >= g.total {
-		return nil, problem.New(problem.Unavailable, "OVERLOADED", "The server's limit of %d %s at once is reached.", g.total, g.what).
-			Next("Repeat the request in a moment.").After(5 * time.Second)
+		return nil, problem.Overloaded("The server's limit of %d %s at once is reached.", g.total, g.what).After(5 * time.Second)
 	}
 	g.open++
 	g.byWhom[who]++

@@ -119,6 +119,5 @@ func (g *Gate) serve(c *connection, next http.Handler, w http.ResponseWriter, r 
 }
 
 func overloaded(bound int, what string) error {
-	return problem.New(problem.Unavailable, "OVERLOADED", "The server's limit of %d %s at once is reached. Nothing was changed.", bound, what).
-		Next("Repeat the request in a moment.").After(2 * time.Second)
+	return problem.Overloaded("The server's limit of %d %s at once is reached.", bound, what).After(2 * time.Second)
 }

@@ -44,6 +44,14 @@ func New(kind Kind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
+// CodeOverloaded is the code of Overloaded.
+const CodeOverloaded = "OVERLOADED"
+
+// Overloaded refuses, before any change, what the server has no room for. The detail names the bound.
+func Overloaded(format string, args ...any) *Error {
+	return New(Unavailable, CodeOverloaded, format+" Nothing was changed.", args...).Next("Repeat the same request in a moment.").After(time.Second)
+}
+
 // Next adds what the caller can do about it.
 func (e *Error) Next(step string) *Error {
 	e.NextStep = step
@@ -83,4 +91,10 @@ func From(err error) *Error {
 func Is(err error, kind Kind) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && known.Kind == kind
+}
+
+// HasCode reports whether err is a refusal with the given code.
+func HasCode(err error, code string) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Code == code
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -9,14 +10,14 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unicode/utf8"
 
 	"github.com/parley/parley/internal/problem"
 )
 
 const (
-	// bodyBudget bounds the large bodies that a node holds at once, since anyone can send one.
+	// bodyBudget bounds the large bodies that a node holds at once. Callers whose key has
+	// been checked have one, and everyone else has another.
 	bodyBudget = 8 << 20
 	// freeBody is outside the budget, so that ordinary posts pass while it is spent.
 	freeBody = 8 << 10
@@ -24,7 +25,7 @@ const (
 
 // largeBodies is what a node's requests share.
 type largeBodies struct {
-	held atomic.Int64
+	checked, unchecked atomic.Int64
 	// decoding takes them in turn, since a list can grow to twenty times its size.
 	decoding sync.Mutex
 }
@@ -33,6 +34,7 @@ type largeBodies struct {
 // let silent connections spend the budget.
 type bodyCharge struct {
 	*largeBodies
+	held          *atomic.Int64 // the budget that it spends
 	read, charged int64
 }
 
@@ -53,16 +55,31 @@ func (c *bodyCharge) release() {
 	}
 }
 
+// CheckKeyIfLarge is for a route whose key the router does not check. It runs check
+// before a body that may be large is read, and then counts the caller as checked.
+func (r *Request) CheckKeyIfLarge(check func(ctx context.Context, key string) error) error {
+	if r.ContentLength >= 0 && r.ContentLength <= freeBody {
+		return nil
+	}
+	if err := check(r.Context(), r.Key()); err != nil {
+		return err
+	}
+	r.body.held = &r.body.checked
+	return nil
+}
+
 // ReadBody returns the body, or problem.TooLarge past maxBytes.
 func (r *Request) ReadBody(maxBytes int64) ([]byte, error) {
+	if r.Account.ID != "" {
+		r.body.held = &r.body.checked
+	}
 	var body []byte
 	var err error
 	if r.ContentLength <= maxBytes {
 		body, err = io.ReadAll(io.TeeReader(io.LimitReader(r.Body, maxBytes+1), &r.body))
 	}
 	if errors.Is(err, errOverBudget) {
-		return nil, problem.New(problem.Unavailable, "OVERLOADED", "The server cannot take more large bodies just now. Nothing was changed.").
-			Next("Repeat the same request in a moment.").After(time.Second)
+		return nil, problem.Overloaded("The server cannot take more large bodies just now.")
 	}
 	if err != nil {
 		return nil, problem.New(problem.Invalid, "BODY_INCOMPLETE", "The request body did not arrive whole.").Next("Send the request again.")

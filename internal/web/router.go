@@ -110,7 +110,7 @@ func (t *Router) serve(w http.ResponseWriter, r *http.Request, target *resource)
 func (t *Router) answer(rw http.ResponseWriter, hr *http.Request, target *resource) {
 	began := time.Now()
 	w := &recorder{ResponseWriter: rw}
-	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr), body: bodyCharge{largeBodies: &t.bodies}}
+	r := &Request{Request: hr, Site: t.config.Site, Origin: t.origin(hr), Address: t.callerAddress(hr), body: bodyCharge{largeBodies: &t.bodies, held: &t.bodies.unchecked}}
 	defer r.body.release()
 	pattern, code := "unknown", ""
 	if target != nil {
@@ -178,7 +178,9 @@ func (t *Router) passGate(w http.ResponseWriter, r *Request) error {
 	}
 	err := t.handle(w, r)
 	if err != nil && r.Route.GateInWrite && !problem.Is(err, problem.Unavailable) {
-		return cmp.Or(r.Route.Gate(r.Context()), err)
+		if closed := r.Route.Gate(r.Context()); problem.HasCode(closed, "WRITES_CLOSED") {
+			return closed
+		}
 	}
 	return err
 }

@@ -42,6 +42,9 @@ func (h handler) guestRoutes() []web.Route {
 // post aside after 413 or 422, but keeps it through a 401.
 func (h handler) keyFirst(serve web.Handler) web.Handler {
 	return func(w http.ResponseWriter, r *web.Request) error {
+		if err := r.CheckKeyIfLarge(h.Rooms.CheckPeer); err != nil {
+			return err
+		}
 		err := serve(w, r)
 		if problem.Is(err, problem.Unprocessable) || problem.Is(err, problem.TooLarge) {
 			return cmp.Or(h.Rooms.CheckPeer(r.Context(), r.Key()), err)
