@@ -49,19 +49,19 @@ func (s *Service) Delete(ctx context.Context, owned Owned) error {
 		r.activeUntil = deleted()
 		return nil
 	})
-	ctx = context.WithoutCancel(ctx)
+	if err != nil {
+		return err
+	}
+	// A batch that fails does not undo the deletion, so it is no refusal.
 	for removed := db.SweepBatch; err == nil && removed >= db.SweepBatch; {
-		removed, err = s.eraseBatch(ctx, owned.SessionID)
+		removed, err = s.eraseBatch(context.WithoutCancel(ctx), owned.SessionID)
 	}
-	if err == nil && !s.db.Postgres() {
-		// The deletion stands even if a long read keeps the log from being emptied now.
-		_ = s.db.Scrub(ctx)
-	}
-	return err
+	return nil
 }
 
 // eraseBatch deletes the oldest events of a session that is past retention, and with the last of them the session.
 func (s *Service) eraseBatch(ctx context.Context, sessionID string) (removed int, err error) {
+	var scrub bool
 	err = s.Within(ctx, sessionID, func(tx *db.Tx, r *Room) (err error) {
 		if r.activeUntil.After(s.retainedAfter(tx)) {
 			return nil
@@ -72,10 +72,15 @@ func (s *Service) eraseBatch(ctx context.Context, sessionID string) (removed int
 			return err
 		}
 		removed++
+		scrub = r.activeUntil.Equal(deleted()) && !s.db.Postgres()
 		return r.erase()
 	})
 	if problem.Is(err, problem.NotFound) { // another sweep got there first
 		return 0, nil
+	}
+	if err == nil && scrub {
+		// The deletion stands even if a long read keeps the log from being emptied now.
+		_ = s.db.Scrub(ctx)
 	}
 	return removed, err
 }

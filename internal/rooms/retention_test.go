@@ -1,10 +1,12 @@
 package rooms_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/parley/parley/internal/app"
 	. "github.com/parley/parley/internal/apptest"
 	"github.com/parley/parley/internal/db"
 	. "github.com/parley/parley/internal/rooms/roomstest"
@@ -46,6 +48,34 @@ func TestALongSessionIsDeletedWholeUnderAnyRetention(t *testing.T) {
 	room.Do("DELETE", "", nil).Want(200)
 	if s.Count("room_events")+s.Count("room_sessions") != 0 {
 		t.Error("part of the session is still stored")
+	}
+}
+
+func TestADeletionThatIsCutShortSucceedsAndTheSweepFinishesIt(t *testing.T) {
+	s, room, guest := start(t)
+	guest.Say("ERASE-ME").Want(201)
+	room.Post("/close", nil).Want(200)
+	run := func(statement string) {
+		if err := s.DB.Write(t.Context(), "test", func(tx *db.Tx) error { return tx.Exec(statement) }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run("CREATE TABLE pin (session BIGINT REFERENCES room_sessions (ref))")
+	run("INSERT INTO pin SELECT ref FROM room_sessions")
+	room.Do("DELETE", "", nil).Want(200)
+	room.Get("").Want(404)
+	if s.Count("room_sessions") != 1 {
+		t.Fatal("the erasure was not cut short")
+	}
+	run("DELETE FROM pin")
+	s.Sweep()
+	stored := s.Dump()
+	for _, suffix := range []string{"", "-wal"} {
+		file, _ := os.ReadFile(s.Settings.Path(app.DatabaseFile + suffix)) // PostgreSQL has none
+		stored += string(file)
+	}
+	if strings.Contains(stored, "ERASE-ME") {
+		t.Error("the deleted text is still stored")
 	}
 }
 
