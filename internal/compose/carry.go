@@ -12,10 +12,7 @@ func (s *Service) Successor(key []byte) []byte { return s.derive("compose-carry"
 // Carry copies a state into a new run, and ends the old one so that only one of them can publish.
 func (s *Service) Carry(ctx context.Context, address Address) (place Place, err error) {
 	key := s.Successor(address.Key)
-	err = s.db.Read(ctx, func(tx *db.Tx) error {
-		place, err = s.find(tx, address.Composer, key, 0)
-		return err
-	})
+	place, err = db.Reading(ctx, s.db, func(tx *db.Tx) (Place, error) { return s.find(tx, address.Composer, key, 0) })
 	if !db.Missing(err) {
 		return place, err
 	}
@@ -42,13 +39,16 @@ func (s *Service) move(tx *db.Tx, old Place, key []byte, network string) (Place,
 	return s.open(tx, old.Run, old.Content, network)
 }
 
-// CheckResumable is problem.Gone unless Resume would find a draft for the capability.
+// CheckResumable is problem.Gone unless the capability's holder may be given its
+// Successor: a run that holds nothing but the draft which the capability could publish.
 func (s *Service) CheckResumable(ctx context.Context, capability string) error {
 	return s.db.Read(ctx, func(tx *db.Tx) error {
-		if _, err := s.find(tx, Keyboard, s.Successor([]byte(capability)), 0); !db.Missing(err) {
-			return err
+		successor, err := s.find(tx, Keyboard, s.Successor([]byte(capability)), 0)
+		if db.Missing(err) {
+			_, err = s.lapsed(tx, capability)
+		} else if err == nil && successor.Run.stage != stageStarted {
+			err = errRunGone()
 		}
-		_, err := s.lapsed(tx, capability)
 		return err
 	})
 }
@@ -74,12 +74,13 @@ func (s *Service) Resume(ctx context.Context, capability, network string) (place
 }
 
 // lapsed finds the state of a live keyboard run whose latest publish capability this is, once that has expired.
+// It must be the newest state, since a resume erases the others.
 func (s *Service) lapsed(tx *db.Tx, capability string) (place Place, err error) {
 	runID, state, err := selectExpiredArm(tx, hashed([]byte(capability)))
 	if err == nil {
 		place, err = s.findByID(tx, Keyboard, runID, nil, state)
 	}
-	if db.Missing(err) || place.Run.MessageID != "" {
+	if db.Missing(err) || place.Run.MessageID != "" || place.Run.states > state+1 {
 		return place.ended(), errRunGone()
 	}
 	return place, err

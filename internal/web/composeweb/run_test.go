@@ -122,7 +122,20 @@ func TestAnExpiredKeyboardLinkLeadsBackToItsDraft(t *testing.T) {
 
 	w.open(resume, 200).shows("Hello!").open(oldEdit, 410).open(link, 410).click(carry).wantCount("compose_runs", 2)
 	w.publishes("Hello!").Is("reply_to", parent.ID)
-	w.open(link, 410).open(resume, 200).has("Published").wantCount("relay_messages", 2)
+	w.open(link, 410).lacks(".resume").open(resume, 200).has("Published").wantCount("relay_messages", 2)
+}
+
+func TestAnExpiredKeyboardLinkCannotReachLaterWork(t *testing.T) {
+	w := newWriter(t)
+	longer := w.start(keyboard).write("Hello").href("!")
+	link := w.toPublishLink()
+	otherLink := w.start(keyboard).write("Hello").toPublishLink()
+	w.server.Clock.Advance(10 * time.Minute)
+
+	resume := w.open(link, 410).href(carry)
+	w.open(longer, 200).open(link, 410).lacks(".resume").open(resume, 410).open(longer, 200).shows("Hello!")
+
+	w.open(otherLink, 410).click(carry).click("!").open(otherLink, 410).lacks(".resume")
 }
 
 func TestAWithdrawnKeyboardLinkLeadsNowhere(t *testing.T) {
