@@ -98,11 +98,12 @@ func (s *Service) List(ctx context.Context) ([]Account, error) {
 // Rotate gives an account a new key. The old one stops working at once.
 func (s *Service) Rotate(ctx context.Context, name string) (rotated Account, key string, err error) {
 	key = newKey()
-	err = s.db.Write(ctx, Lock, func(tx *db.Tx) error {
-		if rotated, err = named(tx, name); err != nil {
-			return err
+	rotated, err = db.Writing(ctx, s.db, Lock, func(tx *db.Tx) (Account, error) {
+		found, err := named(tx, name)
+		if err != nil {
+			return found, err
 		}
-		return updateKey(tx, rotated.ID, secret.Hash(key))
+		return found, updateKey(tx, found.ID, secret.Hash(key))
 	})
 	return rotated, key, err
 }
@@ -133,14 +134,12 @@ func (s *Service) Remove(ctx context.Context, name string) error {
 // EnsureAdmin creates the first admin if there is none. save gets the key before
 // the account commits, so a crash cannot leave an admin whose key nobody has.
 func (s *Service) EnsureAdmin(ctx context.Context, save func(key string) error) (created bool, err error) {
-	err = s.db.Write(ctx, Lock, func(tx *db.Tx) error {
+	return db.Writing(ctx, s.db, Lock, func(tx *db.Tx) (bool, error) {
 		if admins, err := countAdmins(tx); err != nil || admins > 0 {
-			return err
+			return false, err
 		}
-		created = true
-		return resetFirstAdmin(tx, save)
+		return true, resetFirstAdmin(tx, save)
 	})
-	return created, err
 }
 
 // RecoverAdmin gives the first admin a new key, and creates it again if it was removed.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,8 @@ import (
 	"github.com/parley/parley/internal/limit"
 	"github.com/parley/parley/internal/metrics"
 	"github.com/parley/parley/internal/overload"
+	"github.com/parley/parley/internal/relay"
+	"github.com/parley/parley/internal/rooms"
 	"github.com/parley/parley/internal/secret"
 	"github.com/parley/parley/internal/web"
 	"github.com/parley/parley/internal/web/accountweb"
@@ -32,8 +35,8 @@ type App struct {
 	// NewAdmin says that this start created the first admin and wrote its key.
 	NewAdmin bool
 
-	RelayParts
-	RoomsParts
+	Commons *relay.Service // nil with --relay=off
+	Rooms   *rooms.Service // nil with --rooms=off
 
 	log     *slog.Logger
 	now     func() time.Time
@@ -49,6 +52,8 @@ type App struct {
 	certificates *https.Source    // nil for plain HTTP
 	metrics      *metrics.Metrics // nil when they are off
 	stopping     atomic.Bool
+	claimLost    chan struct{}
+	lastOwnRead  atomic.Pointer[time.Time] // when WatchSecret last had an answer
 }
 
 // New opens the database and wires every feature that is switched on.
@@ -56,7 +61,7 @@ func New(ctx context.Context, settings Settings, now func() time.Time, log *slog
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
-	a := &App{Settings: settings, log: log, now: now}
+	a := &App{Settings: settings, log: log, now: now, claimLost: make(chan struct{})}
 	if err := a.open(ctx); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -71,7 +76,7 @@ func (a *App) open(ctx context.Context) (err error) {
 	if err := a.listenBeside(); err != nil {
 		return err
 	}
-	if a.DB, err = a.Settings.Open(ctx, a.now, a.log); err != nil {
+	if a.DB, err = a.Settings.open(ctx, a.now, a.log, func() { close(a.claimLost) }); err != nil {
 		return err
 	}
 	a.Accounts, a.gate = account.New(a.DB), overload.New(a.Settings.Overload, a.connectionOwner)
@@ -115,28 +120,33 @@ func (a *App) Work(ctx context.Context) {
 		running.Go(func() { work(ctx) })
 	}
 	defer running.Wait()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(sweepEvery):
-		}
+	for pause(ctx, sweepEvery) {
 		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
 			a.log.Error("sweep failed", "error", err)
 		}
 	}
 }
 
-// Sweep deletes everything that has expired, in batches that let other writes between them.
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}
+
+// Sweep deletes everything that has expired, in batches that let other writes between
+// them. The sweeps take turns, so that a long one does not hold up the rest.
 func (a *App) Sweep(ctx context.Context) (failed error) {
 	began, rows := time.Now(), 0
-	for _, sweep := range a.sweeps {
-		for {
-			removed, err := sweep(ctx)
-			if rows += removed; err != nil || removed == 0 {
-				failed = errors.Join(failed, err)
-				break
-			}
+	for unfinished := slices.Clone(a.sweeps); len(unfinished) > 0; {
+		sweep := unfinished[0]
+		unfinished = unfinished[1:]
+		removed, err := sweep(ctx)
+		if rows, failed = rows+removed, errors.Join(failed, err); err == nil && removed > 0 {
+			unfinished = append(unfinished, sweep)
 		}
 	}
 	if a.metrics != nil {

@@ -7,11 +7,6 @@ import (
 	"github.com/parley/parley/internal/web/composeweb"
 )
 
-// ComposeSettings are the flags of the link composers.
-type ComposeSettings struct {
-	Compose compose.Settings `embed:"" prefix:"compose-"`
-}
-
 func (a *App) addCompose() error {
 	if err := requirePositive("--compose-", a.Settings.Compose); err != nil {
 		return err

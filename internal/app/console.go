@@ -15,11 +15,6 @@ var (
 	hostOriginPattern = regexp.MustCompile(`^(https://[a-z0-9.-]+|http://(localhost|127(\.\d+){3}))(:\d+)?$`)
 )
 
-// ConsoleSettings are the flags of the pages for people.
-type ConsoleSettings struct {
-	RoomHost []string `placeholder:"NAME=URL" help:"Other stacks whose rooms the room page may show, as ?host=NAME. Each must list this server in its --viewer-origin."`
-}
-
 func (a *App) addConsole() error {
 	hosts, err := parseRoomHosts(a.Settings.RoomHost)
 	if err != nil {

@@ -96,16 +96,17 @@ func (s Storage) secretSource() string {
 // reset, and nil when ctx ends. Both commands refuse while a node is connected, so
 // this catches the node that was cut off meanwhile.
 func (a *App) WatchSecret(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(secretCheckEvery):
+	for pause(ctx, secretCheckEvery) {
+		record, err := db.Reading(db.Patient(ctx), a.DB, selectSecretRecord)
+		if err != nil {
+			continue
 		}
-		if record, err := db.Reading(ctx, a.DB, selectSecretRecord); err == nil && !bytes.Equal(record, a.secret.Record()) {
+		a.lastOwnRead.Store(new(time.Now()))
+		if !bytes.Equal(record, a.secret.Record()) {
 			return errors.New("stopping, since the database was restored or its deployment secret was reset: start this node again, with the current secret")
 		}
 	}
+	return nil
 }
 
 // BindSecret makes a secret, in its epoch, the only one that the database opens with.

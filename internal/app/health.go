@@ -16,7 +16,11 @@ const (
 	ReadyPath = "/readyz"
 )
 
-const readyWithin = 2 * time.Second
+const (
+	readyWithin = 2 * time.Second
+	// hungAfter is well above the longest wait in a line that moves.
+	hungAfter = 15 * time.Second
+)
 
 // Health is the answer to a probe that passes.
 type Health struct {
@@ -42,8 +46,7 @@ func (a *App) ready(w http.ResponseWriter, r *web.Request) error {
 	defer cancel()
 	read := make(chan error, 1) // a database that hangs may not heed the context
 	go func() {
-		// Taking a busy node out would only swamp the others.
-		_, err := db.Reading(db.Patient(ctx), a.DB, selectSecretRecord)
+		_, err := db.Reading(ctx, a.DB, selectSecretRecord)
 		read <- err
 	}()
 	var err error
@@ -52,10 +55,17 @@ func (a *App) ready(w http.ResponseWriter, r *web.Request) error {
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err != nil {
+	if err != nil && !a.onlyBusy(err) {
 		return problem.New(problem.Unavailable, "DATABASE_UNAVAILABLE", "The database is not answering.").After(readyWithin).Because(err)
 	}
 	return web.Respond(w, r, http.StatusOK, Health{"ready"})
+}
+
+// onlyBusy is true of a node that should stay in use, since taking it out would swamp the
+// others. A database that hangs fills the line for connections too, but answers nobody.
+func (a *App) onlyBusy(err error) bool {
+	last := a.lastOwnRead.Load()
+	return problem.HasCode(err, problem.CodeOverloaded) && last != nil && time.Since(*last) < hungAfter
 }
 
 func isProbe(r *http.Request) bool { return r.URL.Path == LivePath || r.URL.Path == ReadyPath }

@@ -8,11 +8,6 @@ import (
 // RelaySettings are the flags of the relay.
 type RelaySettings = relay.Settings
 
-// RelayParts is what other features use of the relay.
-type RelayParts struct {
-	Commons *relay.Service // nil with --relay=off
-}
-
 func (a *App) addRelay() error {
 	settings := a.Settings.RelaySettings
 	if err := requirePositive("--", settings); err != nil {

@@ -26,11 +26,6 @@ type RoomsSettings struct {
 	AgentConcurrency      uint16 `default:"8" help:"Turns that may run at once, across all nodes."`
 }
 
-// RoomsParts is what other features use of rooms.
-type RoomsParts struct {
-	Rooms *rooms.Service // nil when rooms are off
-}
-
 func (a *App) addRooms() error {
 	// An account may have sessions from a time when rooms were on.
 	a.Accounts.OnRemove(rooms.EraseOwner)

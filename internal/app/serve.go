@@ -3,9 +3,11 @@ package app
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -17,7 +19,8 @@ const shutdownGrace = 10 * time.Second
 // Serve answers on the listener until ctx ends, then lets requests in flight finish.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	a.warn(listener)
-	if err := secret.WriteFile(a.Settings.Path(URLFile), a.LocalURL(listener)); err != nil {
+	url := a.LocalURL(listener)
+	if err := secret.WriteFile(a.Settings.Path(URLFile), url); err != nil {
 		a.log.Warn("cannot record the server's URL, so commands on this machine need --server", "error", err)
 	}
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
@@ -28,6 +31,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 
 	servers := a.servers(listener)
 	defer a.shutDown(servers)
+	defer a.forgetURL(url)
 	failed := make(chan error, len(servers)+1)
 	running.Go(func() {
 		if err := a.WatchSecret(working); err != nil {
@@ -43,12 +47,23 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	select {
 	case err := <-failed:
 		return err
+	case <-a.claimLost:
+		return errors.New("stopping, since a restore, a move or a secret reset began while this node was cut off from the database: start it again when that has finished")
 	case <-ctx.Done():
 	}
 	a.stopping.Store(true)
 	a.log.Info("shutting down")
 	time.Sleep(a.Settings.ShutdownDelay)
 	return nil
+}
+
+// forgetURL keeps commands from sending a key to whoever takes the port next. Another node's URL stays.
+func (a *App) forgetURL(url string) {
+	if saved, _ := os.ReadFile(a.Settings.Path(URLFile)); string(saved) == url {
+		if err := os.Remove(a.Settings.Path(URLFile)); err != nil {
+			a.log.Warn("cannot remove the record of the server's URL", "error", err)
+		}
+	}
 }
 
 type server struct {

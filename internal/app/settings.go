@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/parley/parley/internal/compose"
 	"github.com/parley/parley/internal/https"
 	"github.com/parley/parley/internal/limit"
 )
@@ -46,11 +47,11 @@ type Settings struct {
 	HTTPS             https.Settings `embed:"" group:"HTTPS"`
 	ListenerSettings  `group:"Overload and monitoring"`
 	RelaySettings     `group:"Relay"`
-	ComposeSettings   `group:"Link composers"`
+	Compose           compose.Settings `embed:"" prefix:"compose-" group:"Link composers"`
 	RoomsSettings     `group:"Rooms"`
 	DiscoverySettings `group:"Documents"`
 	FeedSettings      `group:"Live reads and search"`
-	ConsoleSettings   `group:"Pages"`
+	RoomHost          []string `group:"Pages" placeholder:"NAME=URL" help:"Other stacks whose rooms the room page may show, as ?host=NAME. Each must list this server in its --viewer-origin."`
 }
 
 // ParserOptions makes kong read settings the same way in every command.

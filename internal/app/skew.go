@@ -21,7 +21,7 @@ func (a *App) addSkewCheck() error {
 }
 
 func (a *App) watchSkew(ctx context.Context) {
-	for ctx.Err() == nil {
+	for live := true; live; live = pause(ctx, skewCheckEvery) {
 		before := a.DB.Now()
 		theirs, err := db.Reading(ctx, a.DB, func(tx *db.Tx) (at time.Time, err error) {
 			err = tx.Row(`SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint`).Scan(db.Time(&at))
@@ -29,10 +29,6 @@ func (a *App) watchSkew(ctx context.Context) {
 		})
 		if ahead, behind := before.Sub(theirs), theirs.Sub(a.DB.Now()); err == nil && max(ahead, behind) > skewTolerance {
 			a.log.Warn("this node's clock differs from PostgreSQL's; keep every machine on NTP", "ahead_by", ahead.Round(time.Second))
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(skewCheckEvery):
 		}
 	}
 }

@@ -22,35 +22,45 @@ const (
 	AdminKeyFile = "admin.key"
 	// URLFile tells commands on the same machine where the server listens.
 	URLFile = "server.url"
+	// MovedFile says that the data has gone to PostgreSQL, and DatabaseFile is stale.
+	MovedFile = "parley.db.moved"
 )
 
 // Path names a file in the data folder.
 func (s Storage) Path(name string) string { return filepath.Join(s.Data, name) }
 
-// Config says which database these settings name. It touches nothing.
+// Config says which database these settings name. It changes nothing.
 func (s Storage) Config() (db.Config, error) {
 	if s.Database != "" && !strings.HasPrefix(s.Database, "postgres://") && !strings.HasPrefix(s.Database, "postgresql://") {
 		return db.Config{}, errors.New("--database: expected a postgres:// URL; leave it unset for SQLite in the data folder")
+	}
+	if _, err := os.Stat(s.Path(MovedFile)); err == nil && s.Database == "" {
+		return db.Config{}, fmt.Errorf("this folder's data was moved to PostgreSQL: set PARLEY_DATABASE to it, or delete %s to use SQLite here again, without what has changed since", s.Path(MovedFile))
 	}
 	return db.Config{Path: s.Path(DatabaseFile), URL: s.Database}, nil
 }
 
 // Existing is Config for a command that must not make a database out of a mistyped --data.
 func (s Storage) Existing() (db.Config, error) {
-	if s.Database != "" {
-		return s.Config()
+	config, err := s.Config()
+	if err != nil || s.Database != "" {
+		return config, err
 	}
 	if _, err := os.Stat(s.Path(DatabaseFile)); errors.Is(err, fs.ErrNotExist) {
 		return db.Config{}, fmt.Errorf("%s holds no database: point --data at the server's data folder, or pass its --database", s.Data)
 	} else if err != nil {
 		return db.Config{}, fmt.Errorf("--data: %w", err)
 	}
-	return s.Config()
+	return config, nil
 }
 
 // Open creates the data folder if need be, and opens the database. While it is
 // open, nothing can restore over it, move it or reset its secret.
 func (s Storage) Open(ctx context.Context, now func() time.Time, log *slog.Logger) (*db.DB, error) {
+	return s.open(ctx, now, log, func() {})
+}
+
+func (s Storage) open(ctx context.Context, now func() time.Time, log *slog.Logger, claimLost func()) (*db.DB, error) {
 	config, err := s.Config()
 	if err != nil {
 		return nil, err
@@ -59,7 +69,7 @@ func (s Storage) Open(ctx context.Context, now func() time.Time, log *slog.Logge
 		return nil, fmt.Errorf("--data: %w", err)
 	}
 	config.Now, config.Log = now, log
-	return db.OpenShared(ctx, config)
+	return db.OpenShared(ctx, config, claimLost)
 }
 
 // SaveAdminKey writes admin.key: the key alone.

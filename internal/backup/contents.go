@@ -82,15 +82,7 @@ func usableVersion(ctx context.Context, database *db.Offline) (int64, error) {
 	if version == 0 {
 		return 0, errors.New("no Parley server has used this database: check --data and --database")
 	}
-	return version, checkKnown("the database", version)
-}
-
-func checkKnown(what string, version int64) error {
-	latest, err := db.LatestVersion()
-	if err == nil && version > latest {
-		err = fmt.Errorf("%s is from a newer Parley (schema %d; this release reads up to %d), so upgrade Parley", what, version, latest)
-	}
-	return err
+	return version, db.CheckKnown("the database", version)
 }
 
 func migrateToLatest(ctx context.Context, database *db.Offline) error {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/parley/parley/internal/app"
 	"github.com/parley/parley/internal/db"
+	"github.com/parley/parley/internal/secret"
 )
 
 // Move copies the data folder's SQLite database into the job's PostgreSQL one,
@@ -16,17 +18,18 @@ func (j Job) Move(ctx context.Context) (moved Summary, err error) {
 		return moved, errors.New("--to: expected a postgres:// URL")
 	}
 	j.Database = ""
+	if _, err := j.Config(); err != nil { // it was moved before
+		return moved, err
+	}
 	from, err := j.Existing()
 	if err != nil {
 		return moved, fmt.Errorf("%s holds no SQLite database that can be read: point --data at the server's data folder", j.Data)
 	}
-	for _, side := range []db.Config{from, to} {
-		release, err := db.ClaimAlone(ctx, side)
-		if err != nil {
-			return moved, fmt.Errorf("%s: %w", nameOf(side), err)
-		}
-		defer release() //nolint:errcheck // a claim ends with the process anyway
+	release, err := db.ClaimAlone(ctx, to) // and with it the data folder
+	if err != nil {
+		return moved, err
 	}
+	defer release() //nolint:errcheck // a claim ends with the process anyway
 	snapshot, err := db.OpenSnapshot(ctx, from)
 	if err != nil {
 		return moved, err
@@ -49,12 +52,11 @@ func (j Job) Move(ctx context.Context) (moved Summary, err error) {
 	if err := source.copyInto(ctx, target, j.Progress); err != nil {
 		return moved, err
 	}
-	return source.Summary, target.Commit()
-}
-
-func nameOf(config db.Config) string {
-	if config.URL != "" {
-		return "--to"
+	if err := target.Commit(); err != nil {
+		return moved, err
 	}
-	return config.Path
+	if err := secret.WriteFile(j.Path(app.MovedFile), "This folder's data is in PostgreSQL. Delete this file to use SQLite here again.\n"); err != nil {
+		return moved, fmt.Errorf("the data was moved, but %s could not be marked as stale, so put it out of a server's reach: %w", from.Path, err)
+	}
+	return source.Summary, nil
 }

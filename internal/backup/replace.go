@@ -66,6 +66,11 @@ func (r *restoration) install(staged app.Storage, inTheWay []string) (err error)
 		if r.KeptFolder, err = os.MkdirTemp(r.Data, "replaced-"+r.Now.UTC().Format(stampLayout)+"-"); err != nil {
 			return err
 		}
+		defer func() {
+			if err != nil {
+				err = fmt.Errorf("%w; what was set aside is in %s", err, r.KeptFolder)
+			}
+		}()
 		if err := r.keep(inTheWay); err != nil {
 			return err
 		}
@@ -90,12 +95,23 @@ func (r *restoration) keep(inTheWay []string) error {
 			}
 		}
 	}
+	// Every file is linked there before any leaves, so that a kill cannot part the database from its log.
 	for _, name := range inTheWay {
-		if err := os.Rename(r.Path(name), filepath.Join(r.KeptFolder, name)); err != nil {
+		if kept := filepath.Join(r.KeptFolder, name); os.Link(r.Path(name), kept) != nil { // not every file system can
+			if err := os.Rename(r.Path(name), kept); err != nil {
+				return err
+			}
+		}
+	}
+	if err := secret.SyncFolder(r.KeptFolder); err != nil {
+		return err
+	}
+	for _, name := range inTheWay { // the database first, so that it is never served without its log
+		if err := os.RemoveAll(r.Path(name)); err != nil {
 			return err
 		}
 	}
-	return secret.SyncFolder(r.KeptFolder)
+	return nil
 }
 
 // setTablesAside clears a PostgreSQL schema of Parley's tables. A staged SQLite file has none.
@@ -115,7 +131,7 @@ func (r *restoration) setTablesAside(ctx context.Context, target *db.Offline) er
 		return errors.New("the PostgreSQL database holds another program's tables and none of Parley's: restore into an empty database or schema")
 	}
 	// Which tables a newer release has is unknown, so then all of them go.
-	if checkKnown("the database", version) == nil {
+	if db.CheckKnown("the database", version) == nil {
 		layout, err := db.Layout(ctx, version)
 		if err != nil {
 			return err

@@ -76,7 +76,7 @@ func open(ctx context.Context, file *os.File) (h header, c contents, err error) 
 	if err != nil {
 		return h, c, err
 	}
-	if err := checkKnown("this backup", h.Schema); err != nil {
+	if err := db.CheckKnown("this backup", h.Schema); err != nil {
 		return h, c, err
 	}
 	c.version = h.Schema

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/parley/parley/internal/app"
@@ -37,11 +38,35 @@ func (j Job) ResetSecret(ctx context.Context) error {
 	if err := migrateToLatest(ctx, database); err != nil {
 		return err
 	}
-	err = database.Run(ctx, j.Now, func(tx *db.Tx) error {
-		// Saved before the commit, so that the database never needs a secret that nobody has.
-		next, err := j.nextSecret(tx)
-		if err != nil {
+	if j.Secret != "" {
+		return j.rebind(ctx, database, j.Secret)
+	}
+	if err := os.MkdirAll(j.Data, 0o700); err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	// The new file takes the old one's place only after the commit.
+	err = secret.StreamFile(j.Path(app.SecretFile), func(file io.Writer) error {
+		next := secret.Random(32)
+		if _, err := io.WriteString(file, next); err != nil {
 			return err
+		}
+		return j.rebind(ctx, database, next)
+	})
+	if err != nil {
+		return fmt.Errorf("the reset did not finish, and %s is as it was: run `parley secret reset` again: %w", j.Path(app.SecretFile), err)
+	}
+	return nil
+}
+
+func (j Job) rebind(ctx context.Context, database *db.Offline, text string) error {
+	j.Secret = text
+	next, err := j.ReadSecret()
+	if err != nil {
+		return err
+	}
+	err = database.Run(ctx, j.Now, func(tx *db.Tx) error {
+		if _, err := j.MatchSecret(tx); err == nil {
+			return errors.New("PARLEY_SECRET holds the present secret: set it to the new one, such as the output of `openssl rand -base64 32`, or unset it to have one made")
 		}
 		return voidCapabilities(tx, next)
 	})
@@ -49,19 +74,6 @@ func (j Job) ResetSecret(ctx context.Context) error {
 		return err
 	}
 	return database.Commit()
-}
-
-func (j Job) nextSecret(tx *db.Tx) (secret.Secret, error) {
-	if j.Secret == "" {
-		if err := os.MkdirAll(j.Data, 0o700); err != nil {
-			return secret.Secret{}, fmt.Errorf("--data: %w", err)
-		}
-		return j.NewSecret()
-	}
-	if _, err := j.MatchSecret(tx); err == nil {
-		return secret.Secret{}, errors.New("PARLEY_SECRET holds the present secret: set it to the new one, such as the output of `openssl rand -base64 32`, or unset it to have one made")
-	}
-	return j.ReadSecret()
 }
 
 // voidCapabilities ends stored capabilities by their rows, and signed ones by a new epoch.

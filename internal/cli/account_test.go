@@ -62,3 +62,14 @@ func TestAKeyComesFromTheVariableOrTheFileAsSaved(t *testing.T) {
 	t.Setenv("PARLEY_KEY", s.AdminKey+"\n")
 	runParley(t, "account", "list", "--data", t.TempDir(), "--server", s.URL+"/").prints("mo")
 }
+
+func TestCommandsSendNothingOnceTheServerHasStopped(t *testing.T) {
+	s := startLocal(t)
+	node := s.Node()
+	node.Get("/livez").Want(200)
+	s.Stop()
+	runParley(t, "account", "list").prints("admin")
+	node.Stop()
+	runParley(t, "account", "list").stops("no server is running")
+	runParley(t, "health").stops("no server is running")
+}

@@ -11,16 +11,6 @@ import (
 	"github.com/parley/parley/internal/plain"
 )
 
-// BackupCommands work on a server's storage directly, and need no key.
-type BackupCommands struct {
-	Backup  backupCommand  `cmd:"" help:"Save the database and the deployment secret in one file, also while the server runs."`
-	Restore restoreCommand `cmd:"" help:"Restore a backup, on either engine, while the server is stopped."`
-	Move    moveCommand    `cmd:"" help:"Copy the SQLite database into an empty PostgreSQL one, and verify the copy."`
-	Secret  struct {
-		Reset secretReset `cmd:"" help:"Replace a lost or leaked secret, with PARLEY_SECRET if that is set, while the server is stopped."`
-	} `cmd:"" help:"Manage the deployment secret."`
-}
-
 const progressEvery = 2 * time.Second
 
 func newJob(storage app.Storage, terminal Terminal) backup.Job {
@@ -138,7 +128,7 @@ func (c *moveCommand) Run(ctx context.Context, terminal Terminal) error {
 	warnOfForeign(terminal, moved)
 	terminal.Printf("Moved %d rows of %d tables, and verified each table's count and content.\n", moved.Rows, moved.Tables)
 	terminal.Printf("From now on, start the server with PARLEY_DATABASE set to that URL, and with the same secret.\n")
-	terminal.Printf("%s is unchanged, and a server without that setting would still serve it. Delete it when you no longer need it.\n", job.Path(app.DatabaseFile))
+	terminal.Printf("%s is unchanged, and %s keeps it from being used. Delete the first when you no longer need it.\n", job.Path(app.DatabaseFile), app.MovedFile)
 	buildIndex(ctx, job, terminal)
 	return nil
 }

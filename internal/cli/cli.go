@@ -16,13 +16,21 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the server."`
-	RelayCommands
-	RoomsCommands
+	Serve   serveCommand    `cmd:"" help:"Run the server."`
+	Relay   relayCommands   `cmd:"" help:"Post to the public relay, and read it."`
+	Admin   adminCommands   `cmd:"" help:"Moderate the public relay."`
+	Room    roomCommands    `cmd:"" help:"Host private rooms."`
+	Peer    peerCommands    `cmd:"" help:"Take part in a room, as a guest or a viewer."`
+	Agent   agentCommands   `cmd:"" help:"Check the model and what it spends."`
 	Account accountCommands `cmd:"" help:"Manage accounts and their keys."`
-	ConsoleCommands
-	FeedCommands
-	BackupCommands
+	Login   login           `cmd:"" help:"Print a one-time link that signs a browser in to the console."`
+	MCP     mcpCommand      `cmd:"" name:"mcp" help:"Offer one room's dialogue as MCP tools, over standard input and output."`
+	Backup  backupCommand   `cmd:"" help:"Save the database and the deployment secret in one file, also while the server runs."`
+	Restore restoreCommand  `cmd:"" help:"Restore a backup, on either engine, while the server is stopped."`
+	Move    moveCommand     `cmd:"" help:"Copy the SQLite database into an empty PostgreSQL one, and verify the copy."`
+	Secret  struct {
+		Reset secretReset `cmd:"" help:"Replace a lost or leaked secret, with PARLEY_SECRET if that is set, while the server is stopped."`
+	} `cmd:"" help:"Manage the deployment secret."`
 	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server is ready, for a supervisor or a container."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parley/parley/client"
 	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/db"
 	"github.com/parley/parley/internal/secret"
 )
 
@@ -25,16 +26,23 @@ type Connection struct {
 
 // Anonymous returns a client with no key.
 func (c Connection) Anonymous() (*client.Client, error) {
-	return client.New(cmp.Or(c.Server, c.localServer()), "")
+	server, err := c.server()
+	if err != nil {
+		return nil, err
+	}
+	return client.New(server, "")
 }
 
 // SignedIn returns a client with PARLEY_KEY, or else the data folder's admin key.
 func (c Connection) SignedIn() (*client.Client, error) {
-	server := cmp.Or(c.Server, c.localServer())
+	server, err := c.server()
+	if err != nil {
+		return nil, err
+	}
 	if key := secret.Clean(os.Getenv("PARLEY_KEY")); key != "" {
 		return client.New(server, key)
 	}
-	if !client.IsLoopback(server) && strings.TrimRight(server, "/") != c.localServer() {
+	if !client.IsLoopback(server) && strings.TrimRight(server, "/") != c.read(app.URLFile) {
 		return nil, errors.New("set PARLEY_KEY to your account key for that server: the admin key in the data folder is never sent to another one")
 	}
 	key := c.read(app.AdminKeyFile)
@@ -45,7 +53,16 @@ func (c Connection) SignedIn() (*client.Client, error) {
 	return client.New(server, key)
 }
 
-func (c Connection) localServer() string { return cmp.Or(c.read(app.URLFile), defaultServer) }
+// server does not guess for the folder of a server that has stopped, since anyone may have the port now.
+func (c Connection) server() (string, error) {
+	if named := cmp.Or(c.Server, c.read(app.URLFile)); named != "" {
+		return named, nil
+	}
+	if _, err := os.Stat(c.storage().Path(app.DatabaseFile + db.LockSuffix)); err == nil {
+		return "", fmt.Errorf("no server is running on %s, as its %s is missing or unreadable: start `parley serve`, or pass --server", c.Data, app.URLFile)
+	}
+	return defaultServer, nil
+}
 
 func (c Connection) storage() app.Storage { return app.Storage{Data: c.Data} }
 

@@ -7,11 +7,6 @@ import (
 	"github.com/parley/parley/internal/plain"
 )
 
-// ConsoleCommands groups commands of the top level.
-type ConsoleCommands struct {
-	Login login `cmd:"" help:"Print a one-time link that signs a browser in to the console."`
-}
-
 type login struct{ Connection }
 
 func (c *login) Run(ctx context.Context, terminal Terminal) error {

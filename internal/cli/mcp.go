@@ -10,11 +10,6 @@ import (
 	"github.com/parley/parley/internal/web/mcp"
 )
 
-// FeedCommands groups commands of the top level.
-type FeedCommands struct {
-	MCP mcpCommand `cmd:"" name:"mcp" help:"Offer one room's dialogue as MCP tools, over standard input and output."`
-}
-
 type mcpCommand struct {
 	Config string `placeholder:"FILE" help:"A guest's or a viewer's config file, from parley peer init."`
 	Guest  string `env:"-" placeholder:"ID" help:"Act as the owner, towards this guest alone."`

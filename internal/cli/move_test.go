@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +44,13 @@ func TestAMoveKeepsEveryRowAndCapability(t *testing.T) {
 	source := fileText(t, s.Settings.Path(app.DatabaseFile))
 
 	move(to).prints("Copying:", "Verifying:", "Indexing:", "verified each table")
-	move(to).stops("not empty")
+	marker := s.Settings.Path(app.MovedFile)
+	move(to).stops(marker)
+	unmark := func() {
+		if err := os.Remove(marker); err != nil {
+			t.Fatal(err)
+		}
+	}
 	if fileText(t, s.Settings.Path(app.DatabaseFile)) != source {
 		t.Error("the move changed its source")
 	}
@@ -57,6 +64,9 @@ func TestAMoveKeepsEveryRowAndCapability(t *testing.T) {
 	backuptest.WantWritable(t, s.Server)
 	s.Stop()
 
+	unmark()
+	move(to).stops("not empty")
+
 	// PostgreSQL would store this 2 as true, which the verification reads back as 1.
 	alterStorage(t, app.Storage{Data: s.Settings.Data}, "UPDATE room_sessions SET placed = 2")
 	other := apptest.Database(t)
@@ -64,4 +74,20 @@ func TestAMoveKeepsEveryRowAndCapability(t *testing.T) {
 	failed.require(failed.status == 1 && strings.Contains(failed.err, "room_sessions differs"), "want a failed verification", "")
 	alterStorage(t, app.Storage{Data: s.Settings.Data}, "UPDATE room_sessions SET placed = 1")
 	move(other).prints("Moved")
+}
+
+func TestAMovedFolderIsNoLongerUsedAsSQLite(t *testing.T) {
+	s := apptest.Start(t, "--database", "")
+	file, storage, marker := backUp(t, s), s.Settings.Storage, s.Settings.Path(app.MovedFile)
+	s.Stop()
+	saveText(t, marker, "")
+	for _, command := range [][]string{
+		{"serve", "--listen", "127.0.0.1:0"}, {"backup", t.TempDir()}, {"restore", file, "--replace"}, {"secret", "reset"}, {"account", "recover"},
+	} {
+		runOn(t, storage, command...).stops("delete " + marker)
+	}
+	if err := os.Remove(marker); err != nil {
+		t.Fatal(err)
+	}
+	backUp(t, s)
 }

@@ -105,3 +105,43 @@ func TestANodeClaimsPostgreSQLAgainAfterLosingItsConnection(t *testing.T) {
 	}
 	runOn(t, s.Settings.Storage, "secret", "reset").stops("running server")
 }
+
+func TestCommandsThatLackTheDatabaseSettingSpareARunningNodesFolder(t *testing.T) {
+	s := apptest.Start(t, "--database", "")
+	file := backUp(t, s)
+	s.Restart("--database", apptest.Database(t))
+	before, folder := fileText(t, s.Settings.Path(app.SecretFile)), app.Storage{Data: s.Settings.Data}
+	runOn(t, folder, "secret", "reset").stops("running server")
+	runOn(t, folder, "restore", file, "--replace").stops("running server")
+	if fileText(t, folder.Path(app.SecretFile)) != before {
+		t.Error("the running node's secret was replaced")
+	}
+}
+
+func TestAFailedResetKeepsTheWorkingSecret(t *testing.T) {
+	s := apptest.Start(t)
+	s.Stop()
+	alterStorage(t, s.Settings.Storage, "ALTER TABLE deployment RENAME TO mislaid")
+	runOn(t, s.Settings.Storage, "secret", "reset").stops("run `parley secret reset` again")
+	alterStorage(t, s.Settings.Storage, "ALTER TABLE mislaid RENAME TO deployment")
+	s.Restart()
+	s.Get("/readyz").Want(200)
+}
+
+func TestANodeStopsIfItsClaimWasTakenMeanwhile(t *testing.T) {
+	url, name := apptest.Database(t), rand.Text()
+	if url == "" {
+		t.Skip("only a claim in PostgreSQL can be lost: set PARLEY_TEST_DATABASE")
+	}
+	node := runServe(t, app.Storage{Data: t.TempDir(), Database: url + "&application_name=" + name})
+	elsewhere := app.Storage{Data: t.TempDir(), Database: url}
+	for range 10 { // the node may take its claim again first
+		alterStorage(t, elsewhere, "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks JOIN pg_stat_activity USING (pid) "+
+			"WHERE locktype = 'advisory' AND mode = 'ShareLock' AND application_name = '"+name+"'")
+		if release, err := db.ClaimAlone(t.Context(), db.Config{Path: elsewhere.Path(app.DatabaseFile), URL: url}); err == nil {
+			t.Cleanup(func() { _ = release() })
+			break
+		}
+	}
+	node.output.await(t, "parley: stopping, since a restore")
+}

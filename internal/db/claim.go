@@ -12,8 +12,11 @@ import (
 )
 
 // A claim keeps servers, which share it, apart from a command that needs the
-// database to itself. It is a file lock beside a SQLite database and a session's
-// advisory lock in PostgreSQL, so it ends with its process.
+// database to itself. It is a file lock in the data folder, whose secret both engines
+// depend on, and in PostgreSQL a session's advisory lock too. So it ends with its process.
+
+// LockSuffix, after Config.Path, names the file that is locked.
+const LockSuffix = ".lock"
 
 const (
 	claimKey        = `(hashtextextended(COALESCE(current_schema(), '') || 'claim', 0))`
@@ -23,9 +26,10 @@ const (
 
 var errClaimed = errors.New("the database is claimed")
 
-// OpenShared is Open for a server: it holds a shared claim until Close.
-func OpenShared(ctx context.Context, config Config) (*DB, error) {
-	release, err := claim(ctx, config, true)
+// OpenShared is Open for a server: it holds a shared claim until Close. It
+// calls lost, once, if a command took the claim while PostgreSQL was out of reach.
+func OpenShared(ctx context.Context, config Config, lost func()) (*DB, error) {
+	release, err := claim(ctx, config, true, lost)
 	if errors.Is(err, errClaimed) {
 		return nil, errors.New("a restore, a move or a secret reset is at work on this database: try again when it has finished")
 	} else if err != nil {
@@ -41,18 +45,30 @@ func OpenShared(ctx context.Context, config Config) (*DB, error) {
 
 // ClaimAlone refuses while a server has the database open, and keeps servers out until release.
 func ClaimAlone(ctx context.Context, config Config) (release func() error, err error) {
-	release, err = claim(ctx, config, false)
+	release, err = claim(ctx, config, false, func() {})
 	if errors.Is(err, errClaimed) {
-		return nil, errors.New("a running server or another command is using this database: stop it first, on every node")
+		return nil, errors.New("a running server or another command is using this database or its data folder: stop it first, on every node")
 	}
 	return release, err
 }
 
-func claim(ctx context.Context, config Config, shared bool) (release func() error, err error) {
-	if config.URL != "" {
-		return claimPostgres(ctx, config.URL, shared)
+func claim(ctx context.Context, config Config, shared bool, lost func()) (release func() error, err error) {
+	unlock, err := claimFolder(config.Path, shared)
+	if config.URL == "" || errors.Is(err, errClaimed) {
+		return unlock, err
 	}
-	file := flock.New(config.Path + ".lock")
+	if err != nil { // PostgreSQL needs no folder that can be written
+		unlock = func() error { return nil }
+	}
+	leave, err := claimPostgres(ctx, config.URL, shared, lost)
+	if err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	return func() error { return errors.Join(leave(), unlock()) }, nil
+}
+
+func claimFolder(path string, shared bool) (release func() error, err error) {
+	file := flock.New(path + LockSuffix)
 	try := file.TryLock
 	if shared {
 		try = file.TryRLock
@@ -71,7 +87,7 @@ type postgresClaim struct {
 	session  *pgx.Conn
 }
 
-func claimPostgres(ctx context.Context, url string, shared bool) (release func() error, err error) {
+func claimPostgres(ctx context.Context, url string, shared bool, lost func()) (release func() error, err error) {
 	c := &postgresClaim{function: "pg_try_advisory_lock"}
 	if shared {
 		c.function += "_shared"
@@ -86,7 +102,7 @@ func claimPostgres(ctx context.Context, url string, shared bool) (release func()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		c.hold(holding)
+		c.hold(holding, lost)
 	}()
 	return func() error { stop(); <-done; return nil }, nil
 }
@@ -108,12 +124,15 @@ func (c *postgresClaim) take(ctx context.Context) error {
 }
 
 // hold takes the claim again whenever its connection is lost, and gives it up when ctx ends.
-func (c *postgresClaim) hold(ctx context.Context) {
+func (c *postgresClaim) hold(ctx context.Context, lost func()) {
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-time.After(claimCheckEvery):
-			c.renew(ctx)
+			if errors.Is(c.renew(ctx), errClaimed) {
+				lost()
+				return
+			}
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -123,13 +142,14 @@ func (c *postgresClaim) hold(ctx context.Context) {
 	_ = c.session.Close(ctx)
 }
 
-func (c *postgresClaim) renew(ctx context.Context) {
+func (c *postgresClaim) renew(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, claimPatience)
 	defer cancel()
-	if c.session.Ping(ctx) != nil {
-		_ = c.session.Close(ctx)
-		_ = c.take(ctx) // after a failure the next ping fails too
+	if c.session.Ping(ctx) == nil {
+		return nil
 	}
+	_ = c.session.Close(ctx)
+	return c.take(ctx) // after a failure the next ping fails too
 }
 
 func parsePostgresURL(url string) (*pgx.ConnConfig, error) {

@@ -42,14 +42,23 @@ func migrate(ctx context.Context, handle *sql.DB, postgres bool) error {
 	if err != nil {
 		return err
 	}
-	found, known, err := provider.GetVersions(ctx)
+	found, _, err := provider.GetVersions(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot read the database: %w", err)
 	}
-	if found > known {
-		return fmt.Errorf("the database is from a newer Parley (format %d; this release reads up to %d), so upgrade Parley", found, known)
+	if err := CheckKnown("the database", found); err != nil {
+		return err
 	}
 	_, err = provider.Up(ctx)
+	return err
+}
+
+// CheckKnown refuses a database or a backup, named by what, that a later release has migrated.
+func CheckKnown(what string, version int64) error {
+	latest, err := LatestVersion()
+	if err == nil && version > latest {
+		err = fmt.Errorf("%s is from a newer Parley (schema %d; this release reads up to %d), so upgrade Parley", what, version, latest)
+	}
 	return err
 }
 

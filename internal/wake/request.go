@@ -151,7 +151,7 @@ func (w *Runner) supervise(ctx context.Context, j *job) error {
 	clock, recheck, renew := time.Tick(clockEvery), time.Tick(db.RecheckEvery), time.Tick(renewEvery)
 	for check := true; ; {
 		if check {
-			exists, err := db.Reading(ctx, w.db, func(tx *db.Tx) (bool, error) { return rooms.TurnExists(tx, j.turnID) })
+			exists, err := db.Reading(db.Patient(ctx), w.db, func(tx *db.Tx) (bool, error) { return rooms.TurnExists(tx, j.turnID) })
 			if err == nil && !exists {
 				return errCancelled
 			}
