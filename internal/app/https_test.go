@@ -83,7 +83,7 @@ func TestCommandsReachAServerWhoseCertificateNobodyTrusts(t *testing.T) {
 		t.Error("the log lacks a warning")
 	}
 	s.Stop()
-	run("health", 1, "no answer")
+	run("health", 1, "no server is running")
 }
 
 func TestPlainHTTPRedirectsReadsAndRefusesTheRest(t *testing.T) {
