@@ -75,7 +75,4 @@ func (t *turnstile) enter(ctx context.Context) error {
 	}
 }
 
-func overloaded() error {
-	return problem.New(problem.Unavailable, "OVERLOADED", "The server cannot take more requests just now. Nothing was changed.").
-		Next("Repeat the same request in a moment.").After(time.Second)
-}
+func overloaded() error { return problem.Overloaded("The server cannot take more requests just now.") }
