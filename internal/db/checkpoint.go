@@ -9,7 +9,7 @@ import (
 
 const (
 	// longLog is the length, in pages, at which the write-ahead log is copied into the database.
-	longLog = 4000
+	longLog = 16000
 	// logCheckGap keeps the look at its length off every commit.
 	logCheckGap = 50 * time.Millisecond
 )

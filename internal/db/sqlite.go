@@ -19,7 +19,7 @@ const sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pr
 
 // writerOptions: the writer copies the log itself only if the checkpointer falls
 // behind. A log that a long read stretched is cut back.
-const writerOptions = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 67108864"
+const writerOptions = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 48000; PRAGMA journal_size_limit = 134217728"
 
 // sqlitePool holds connections for good, since each keeps its prepared statements.
 type sqlitePool chan *conn

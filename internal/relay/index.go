@@ -14,7 +14,7 @@ import (
 const (
 	runLength    = 128
 	runsPerBlock = 32
-	shards       = 128
+	shards       = 256
 	// runShard marks a run, which has every key.
 	runShard = -1
 )
@@ -78,10 +78,11 @@ func mergeRuns(tx *db.Tx) error {
 
 // eraseTerms takes one message out of the index.
 func eraseTerms(tx *db.Tx, at position) error {
+	its := func(p posting) bool { return p.at == at }
 	for shard := runShard; shard < shards; shard++ {
 		rows, err := selectIndexRows(tx, shard, at+1, 1)
-		if err == nil && len(rows) > 0 && rows[0].last >= at {
-			err = rewrite(tx, rows[0], func(p posting) bool { return p.at == at })
+		if err == nil && len(rows) > 0 && slices.ContainsFunc(rows[0].postings(), its) {
+			err = rewrite(tx, rows[0], its)
 		}
 		if err != nil {
 			return err

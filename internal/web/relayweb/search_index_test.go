@@ -48,7 +48,7 @@ func TestSearchAgreesWithReadingEveryMessage(t *testing.T) {
 	visible := s.Store(bodies[:1000]...)
 	s.Clock.Advance(30 * time.Minute)
 	visible = append(visible, s.Store(bodies[1000:]...)...)
-	if rows := s.Count("relay_search"); rows != 128+2 {
+	if rows := s.Count("relay_search"); rows != 256+2 {
 		t.Fatalf("the index has %d rows, want a block's shards and two runs", rows)
 	}
 	agree := func(stage string) {
