@@ -1,6 +1,7 @@
 package main
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -31,7 +32,7 @@ func (b *bench) nodes() error {
 		nodes, ours = append(nodes, node), append(ours, node.PID())
 	}
 	one := nodes[0]
-	if err := one.fill(smallStore); err != nil {
+	if err := errors.Join(one.fill(smallStore), analyze(postgres.URL)); err != nil {
 		return err
 	}
 	three := *one
@@ -61,6 +62,17 @@ func (b *bench) nodes() error {
 		row(onOne.name, alone.median(onOne.name), together.median(onOne.name), fmt.Sprintf("%d µs", (after-before).Microseconds()/int64(requests)))
 	}
 	return nil
+}
+
+// analyze gives the planner the statistics that autovacuum would within a minute.
+func analyze(url string) error {
+	database, err := sql.Open("pgx", url)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	_, err = database.Exec("ANALYZE")
+	return err
 }
 
 // othersTime is the processor time of the whole machine, less that of some

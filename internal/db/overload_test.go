@@ -68,3 +68,17 @@ func TestAWriteThatWaitedTooLongIsRefusedUndone(t *testing.T) {
 		t.Errorf("it gave %v, and ran: %v", err, ran)
 	}
 }
+
+func TestNeitherQueueCanCrowdOutTheOther(t *testing.T) {
+	w := &writer{trusted: make(chan *operation, 100), public: make(chan *operation, 100)}
+	for range 100 {
+		w.trusted <- &operation{queued: time.Now()}
+		w.public <- &operation{queued: time.Now()}
+	}
+	for range 80 {
+		w.next()
+	}
+	if trusted, public := 100-len(w.trusted), 100-len(w.public); trusted != 70 || public != 10 {
+		t.Errorf("of 80 places, authenticated writes got %d and anonymous ones %d", trusted, public)
+	}
+}

@@ -14,6 +14,8 @@ const (
 	queueLength = 1024
 	// batchLength is as many savepoints as PostgreSQL tracks in memory. More would slow its readers.
 	batchLength = 64
+	// publicTurn gives anonymous writes and sweeps one place in so many, however busy the others are.
+	publicTurn = 8
 )
 
 // writer commits whatever is queued in one transaction, with a savepoint for
@@ -22,6 +24,7 @@ type writer struct {
 	db              *DB
 	pool            pool
 	trusted, public chan *operation
+	turn            int
 
 	commits, operations, refusals atomic.Uint64
 
@@ -106,7 +109,11 @@ func (w *writer) loop() {
 // next returns a queued operation, or nil. It refuses those that have waited too
 // long, which empties the queues quickly behind a commit that hung.
 func (w *writer) next() *operation {
-	for _, queue := range []chan *operation{w.trusted, w.public} {
+	queues := []chan *operation{w.trusted, w.public}
+	if w.turn++; w.turn%publicTurn == 0 {
+		queues[0], queues[1] = w.public, w.trusted
+	}
+	for _, queue := range queues {
 		for len(queue) > 0 {
 			op := <-queue
 			if time.Since(op.queued) <= patience {
