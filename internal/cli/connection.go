@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/parley/parley/client"
@@ -53,13 +54,17 @@ func (c Connection) SignedIn() (*client.Client, error) {
 	return client.New(server, key)
 }
 
-// server does not guess for the folder of a server that has stopped, since anyone may have the port now.
+// server guesses only for a default folder that no server has used, since anyone may have the port.
 func (c Connection) server() (string, error) {
 	if named := cmp.Or(c.Server, c.read(app.URLFile)); named != "" {
 		return named, nil
 	}
 	if _, err := os.Stat(c.storage().Path(app.DatabaseFile + db.LockSuffix)); err == nil {
 		return "", fmt.Errorf("no server is running on %s, as its %s is missing or unreadable: start `parley serve`, or pass --server", c.Data, app.URLFile)
+	}
+	_, err := os.Stat(c.storage().Path(app.AdminKeyFile))
+	if filepath.Clean(c.Data) != "parley-data" || !errors.Is(err, os.ErrNotExist) {
+		return "", fmt.Errorf("no server is running on %s, as its %s is missing or unreadable: check --data, start `parley serve`, or pass --server", c.Data, app.URLFile)
 	}
 	return defaultServer, nil
 }
