@@ -22,6 +22,9 @@ func (j Job) ResetSecret(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(j.Data); err != nil && j.Secret == "" {
+		return fmt.Errorf("--data must be the server's data folder, which gets the new secret, unless PARLEY_SECRET is set: %w", err)
+	}
 	release, err := db.ClaimAlone(ctx, config)
 	if err != nil {
 		return err
@@ -40,9 +43,6 @@ func (j Job) ResetSecret(ctx context.Context) error {
 	}
 	if j.Secret != "" {
 		return j.rebind(ctx, database, j.Secret)
-	}
-	if err := os.MkdirAll(j.Data, 0o700); err != nil {
-		return fmt.Errorf("--data: %w", err)
 	}
 	// The new file takes the old one's place only after the commit.
 	err = secret.StreamFile(j.Path(app.SecretFile), func(file io.Writer) error {
