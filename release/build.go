@@ -86,6 +86,7 @@ func documents(t target) ([]file, error) {
 	// Named one by one, since an operator's own .env can lie in deploy/.
 	for _, name := range append([]string{
 		"LICENSE", "NOTICE", "README.md", "SECURITY.md", "deploy/Caddyfile", "deploy/nginx.conf", "deploy/parley.env", "deploy/parley.service",
+		"CONTRIBUTING.md", "examples/ollama_agent.py", "internal/agent/mandate.txt",
 	}, pages...) {
 		content, err := os.ReadFile(name)
 		if err != nil {
