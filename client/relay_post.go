@@ -43,6 +43,8 @@ type Receipt struct {
 	// MessageURL and ConversationURL are relative to the server's origin.
 	MessageURL      string `json:"message_url"`
 	ConversationURL string `json:"conversation_url"`
+	// RepliesURL is absolute, at the server's public origin, and reads the thread after this message.
+	RepliesURL string `json:"check_replies_url"`
 	// Retry says that an earlier request with this id had published it.
 	Retry bool `json:"retry"`
 }

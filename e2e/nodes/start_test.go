@@ -67,7 +67,7 @@ func TestANodeWithTheWrongSecretRefusesAndChangesNothing(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "PARLEY_SECRET") || strings.Contains(err.Error(), wrong) {
 			t.Errorf("want a refusal that names the variable and not its value, got %v", err)
 		}
-		if files, _ := os.ReadDir(configs[i].Data); len(files) > 0 {
+		if files, _ := os.ReadDir(configs[i].Data); len(files) != 1 || files[0].Name() != app.DatabaseFile+db.LockSuffix {
 			t.Errorf("the refused node wrote %v", files)
 		}
 	}

@@ -46,6 +46,8 @@ func (s Storage) MatchSecret(tx *db.Tx) (secret.Secret, error) {
 	offered, err := s.ReadSecret()
 	if errors.Is(err, fs.ErrNotExist) {
 		return offered, fmt.Errorf("this database has a deployment secret, but %s is missing: set PARLEY_SECRET to it%s", s.Path(SecretFile), orResetSecret)
+	} else if errors.Is(err, fs.ErrPermission) {
+		return offered, err
 	} else if err != nil {
 		return offered, fmt.Errorf("%w; supply the database's secret%s", err, orResetSecret)
 	}

@@ -22,6 +22,8 @@ const (
 	AdminKeyFile = "admin.key"
 	// URLFile tells commands on the same machine where the server listens.
 	URLFile = "server.url"
+	// ServingFile is locked by the one server of a SQLite database.
+	ServingFile = "server.lock"
 	// MovedFile says that the data has gone to PostgreSQL, and DatabaseFile is stale.
 	MovedFile = "parley.db.moved"
 )

@@ -13,6 +13,9 @@ import (
 // Move copies the data folder's SQLite database into the job's PostgreSQL one,
 // which must be empty. It changes no row, so live capabilities go on working.
 func (j Job) Move(ctx context.Context) (moved Summary, err error) {
+	if err := j.CheckOwner(); err != nil {
+		return moved, err
+	}
 	to, err := j.Config()
 	if err != nil || j.Database == "" {
 		return moved, errors.New("--to: expected a postgres:// URL")

@@ -42,6 +42,9 @@ type restoration struct {
 // Restore puts a backup in place, and ends every live capability. It refuses under
 // a running server, and over existing data unless replace is set.
 func (j Job) Restore(ctx context.Context, path string, replace bool) (Restored, error) {
+	if err := j.CheckOwner(); err != nil {
+		return Restored{}, err
+	}
 	config, err := j.Config()
 	if err != nil {
 		return Restored{}, err

@@ -18,6 +18,9 @@ import (
 // from the old one, which it does not need. The new one is the job's, or else is
 // made and saved in the data folder. It refuses under a running server.
 func (j Job) ResetSecret(ctx context.Context) error {
+	if err := j.CheckOwner(); err != nil {
+		return err
+	}
 	config, err := j.Existing()
 	if err != nil {
 		return err

@@ -113,6 +113,9 @@ func (c *accountRemove) Run(ctx context.Context, terminal Terminal) error {
 type accountRecover struct{ app.Storage }
 
 func (c *accountRecover) Run(ctx context.Context, terminal Terminal) error {
+	if err := c.CheckOwner(); err != nil {
+		return err
+	}
 	if _, err := c.Existing(); err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func (c *relayPost) Run(ctx context.Context, parent *relayCommands, api *client.
 		return terminal.JSON(receipt)
 	}
 	terminal.Printf("%s\n", plain.Line(receipt.MessageID))
-	terminal.Notef("Published. Replies will be at %s", plain.Line(api.Origin()+receipt.ConversationURL))
+	terminal.Notef("Published. Replies will be at %s", plain.Line(receipt.RepliesURL))
 	return nil
 }
 

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/parley/parley/internal/app"
 )
 
@@ -33,6 +35,13 @@ func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
 	node, err := app.New(ctx, c.Settings, time.Now, log)
 	if err != nil {
 		return err
+	}
+	if c.Database == "" {
+		serving := flock.New(c.Path(app.ServingFile))
+		if alone, err := serving.TryLock(); !alone {
+			return errors.Join(cmp.Or(err, fmt.Errorf("another server is running on %s: stop it, or choose another --data; several nodes need PostgreSQL", c.Data)), node.Close())
+		}
+		defer serving.Close()
 	}
 	greet(terminal, node, cmp.Or(node.Settings.PublicURL, node.ListenerURL(listener)))
 	defer runtime.KeepAlive(make([]byte, heapFloor))

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -152,6 +153,26 @@ func TestABusyPortStopsTheStartBeforeItTouchesData(t *testing.T) {
 	if _, err := os.Stat(storage.Data); !os.IsNotExist(err) {
 		t.Errorf("the data folder was created: %v", err)
 	}
+}
+
+func TestASecondServerOnOneSQLiteFolderStopsAndLeavesTheFirstFindable(t *testing.T) {
+	storage := app.Storage{Data: t.TempDir()}
+	runParley(t, "health", "--server", runServe(t, storage).url).prints("ready")
+	runParley(t, serveArgs(storage)...).stops("another server is running")
+	runParley(t, "health", "--data", storage.Data).prints("ready")
+}
+
+// noPostgres is the URL of a server that is no database, for a command that must stop before it connects.
+func noPostgres(t *testing.T) string {
+	server := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(server.Close)
+	return "postgres://" + server.Listener.Addr().String() + "/none"
+}
+
+func TestAResetOnPostgreSQLNeedsTheFolderThatGetsTheSecret(t *testing.T) {
+	typo := app.Storage{Data: filepath.Join(t.TempDir(), "typo"), Database: noPostgres(t)}
+	runOn(t, typo, "secret", "reset").stops("must be the server's data folder")
+	wantNoFiles(t, filepath.Dir(typo.Data))
 }
 
 func TestADatabaseFromANewerReleaseStopsTheStart(t *testing.T) {

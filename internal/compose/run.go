@@ -62,7 +62,7 @@ func (s *Service) CheckParent(ctx context.Context, messageID string) error {
 // Start opens the ticket's run, or returns it if it is open already.
 func (s *Service) Start(ctx context.Context, ticket Ticket, network string) (place Place, err error) {
 	if !hmac.Equal(ticket.Signature, s.sign(ticket)) {
-		return place, problem.New(problem.NotFound, "START_LINK_INVALID", "This server did not issue that start link.")
+		return place, problem.New(problem.NotFound, "START_LINK_INVALID", "This server did not issue that start link, or has been restored or given a new secret since.")
 	}
 	run := Run{Key: ticket.Signature, Composer: ticket.Composer, Task: ticket.Task, ReplyTo: ticket.ReplyTo}
 	err = s.relay.Write(ctx, func(tx *db.Tx) error {

@@ -48,7 +48,7 @@ func diskFull(err error) bool {
 }
 
 func unreachable(err error) bool {
-	_, network := errors.AsType[net.Error](err)
+	_, network := errors.AsType[*net.OpError](err) // not net.Error, which a file's errno also is
 	_, connect := errors.AsType[*pgconn.ConnectError](err)
 	code := postgresCode(err)
 	return network || connect || pgconn.SafeToRetry(err) ||

@@ -35,7 +35,7 @@ func (s *Service) PublishTicket(ctx context.Context, caller netip.Addr, sealed s
 func (s *Service) unseal(sealed string) (ticket, error) {
 	t, ok := openTicket(s.secret, sealed)
 	if !ok {
-		return t, problem.New(problem.Invalid, "INVALID_TICKET", "This ticket is cut short, changed, or not from this server.").Next(previewAgain)
+		return t, problem.New(problem.Invalid, "INVALID_TICKET", "This ticket is cut short, changed, not from this server, or from before a restore or a new secret.").Next(previewAgain)
 	}
 	return t, nil
 }
