@@ -35,8 +35,8 @@ func main() {
 	var b bench
 	flag.StringVar(&b.parley, "parley", "", "the server to measure; by default it is built from this checkout")
 	flag.StringVar(&b.ntfy, "ntfy", "ntfy", "the peer, ntfy 2.21")
-	flag.DurationVar(&b.length, "time", 4*time.Second, "the length of one measurement")
-	flag.IntVar(&b.rounds, "rounds", 3, "measurements of each kind; the median is shown")
+	flag.DurationVar(&b.length, "time", 3*time.Second, "the length of one measurement")
+	flag.IntVar(&b.rounds, "rounds", 5, "measurements of each kind; the median is shown")
 	flag.IntVar(&b.stored, "stored", 1_000_000, "relay messages in the large store, and as many room posts")
 	flag.StringVar(&b.keep, "keep", "", "a folder in which the large store is kept for later runs")
 	parts := flag.String("parts", "peer,scale,sweep,streams,nodes", "which to run; nodes needs PostgreSQL's initdb")

@@ -44,18 +44,27 @@ func (s *Service) Read(ctx context.Context, conversationID, after string, size i
 		return Page{}, err
 	}
 	return db.Reading(ctx, s.db, func(tx *db.Tx) (Page, error) {
-		from, err := resolveCursor(tx, conversationID, after)
-		if err != nil {
-			return Page{}, err
-		}
 		now, err := selectStanding(tx, conversationID, s.oldestRetained(tx))
 		if err != nil {
 			return Page{}, err
 		}
-		messages, encoding, err := s.recent.read(tx, span{conversationID, from, size + 1}, now)
+		asked := pageRequest{conversationID, after, size}
+		if page, found := s.recent.find(asked, now); found {
+			page.Count, page.SnapshotAt, page.Cutoff = now.count, tx.Now(), s.cutoff(tx)
+			return page, nil
+		}
+		from, err := resolveCursor(tx, conversationID, after)
+		if err != nil {
+			return Page{}, err
+		}
+		messages, err := selectMessagesAfter(tx, conversationID, from, now.oldest, size+1)
+		if err != nil {
+			return Page{}, err
+		}
 		page := s.newPage(tx, conversationID, from, messages[:min(size, len(messages))], now.count)
-		page.HasMore, page.encoding = len(messages) > size, encoding
-		return page, err
+		page.HasMore = len(messages) > size
+		s.recent.keep(asked, now, page)
+		return page, nil
 	})
 }
 

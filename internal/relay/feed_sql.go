@@ -2,14 +2,14 @@ package relay
 
 import "github.com/parley/parley/internal/db"
 
-func selectMessagesAfter(tx *db.Tx, asked span, oldest position) ([]Message, error) {
+func selectMessagesAfter(tx *db.Tx, conversationID string, after cursor, oldest position, size int) ([]Message, error) {
 	const visibleAfter = selectMessages + `state = 'visible' AND position >= $1 AND (position >= $2 OR id > $3) `
-	first, past := asked.after.millisecond()
-	if asked.conversationID == "" {
-		return db.List(tx, scanMessage, visibleAfter+`ORDER BY position LIMIT $4`, max(first, oldest), past, asked.after.MessageID, asked.size)
+	first, past := after.millisecond()
+	if conversationID == "" {
+		return db.List(tx, scanMessage, visibleAfter+`ORDER BY position LIMIT $4`, max(first, oldest), past, after.MessageID, size)
 	}
 	return db.List(tx, scanMessage, visibleAfter+`AND conversation_id = $5 ORDER BY position LIMIT $4`,
-		max(first, oldest), past, asked.after.MessageID, asked.size, asked.conversationID)
+		max(first, oldest), past, after.MessageID, size, conversationID)
 }
 
 func selectLatestMessages(tx *db.Tx, conversationID string, oldest position, size int) ([]Message, error) {

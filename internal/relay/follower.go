@@ -75,7 +75,7 @@ func (r *Follower) start(tx *db.Tx, after *string) (err error) {
 	}
 	first, _ := from.millisecond()
 	r.passed = max(r.passed, first-1)
-	next, err := selectMessagesAfter(tx, span{r.conversationID, from, 1}, r.feeds.oldestRetained(tx))
+	next, err := selectMessagesAfter(tx, r.conversationID, from, r.feeds.oldestRetained(tx), 1)
 	if len(next) > 0 {
 		r.passed, r.caughtUp = next[0].position-1, false
 	}
@@ -137,7 +137,7 @@ func (r *Follower) fromWindow(w *window) (arrivals []*Arrival) {
 
 func (r *Follower) fromDatabase(ctx context.Context) (arrivals []*Arrival, err error) {
 	err = r.read(ctx, func(tx *db.Tx) error {
-		messages, err := selectMessagesAfter(tx, span{r.conversationID, cursorPast(r.conversationID, r.passed), MaxPageSize}, r.feeds.oldestRetained(tx))
+		messages, err := selectMessagesAfter(tx, r.conversationID, cursorPast(r.conversationID, r.passed), r.feeds.oldestRetained(tx), MaxPageSize)
 		if err != nil {
 			return err
 		}

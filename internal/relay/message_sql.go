@@ -29,8 +29,13 @@ func selectMessageByCapability(tx *db.Tx, publishCap Capability) (Message, error
 	return scanMessage(tx.Row(selectMessages+`publish_hash = $1`, publishCap.hash()))
 }
 
+// selectMessageByOrigin nearly always finds nothing, and the driver's work grows with the columns asked for.
 func selectMessageByOrigin(tx *db.Tx, origin string) (Message, error) {
-	return scanMessage(tx.Row(selectMessages+`origin = $1`, origin))
+	at, err := db.Value[int64](tx.Row(`SELECT position FROM relay_messages WHERE origin = $1`, origin))
+	if err != nil {
+		return Message{}, err
+	}
+	return scanMessage(tx.Row(selectMessages+`position = $1`, at))
 }
 
 // nextPosition is always above the last one, even if the clock has stepped back.

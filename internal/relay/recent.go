@@ -2,10 +2,9 @@ package relay
 
 import (
 	"hash/maphash"
+	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/parley/parley/internal/db"
 )
 
 // recentPages lets the readers of a busy page share its messages and their encoding.
@@ -16,17 +15,16 @@ type recentPages struct {
 	slots [64]atomic.Pointer[recentPage]
 }
 
-// span is what a reader asked for.
-type span struct {
-	conversationID string
-	after          cursor
-	size           int
+// pageRequest is what a reader asked for, as it was written.
+type pageRequest struct {
+	conversationID, after string
+	size                  int
 }
 
 type recentPage struct {
-	span
+	pageRequest
 	readAt   standing
-	messages []Message
+	page     Page
 	encoding encodedOnce
 }
 
@@ -39,22 +37,29 @@ type standing struct {
 
 // holdsAt reports whether nothing was hidden, restored or added, and nothing has expired.
 func (p *recentPage) holdsAt(now standing) bool {
-	full := len(p.messages) == p.size
-	return now.revision == p.readAt.revision && (full || now.last == p.readAt.last) &&
-		now.oldest >= p.readAt.oldest && now.oldest <= p.messages[0].position
+	return now.revision == p.readAt.revision && (p.page.HasMore || now.last == p.readAt.last) &&
+		now.oldest >= p.readAt.oldest && now.oldest <= p.page.Messages[0].position
 }
 
-// read returns the visible messages of a span, and their shared encoding if they were known already.
-func (c *recentPages) read(tx *db.Tx, asked span, now standing) ([]Message, *encodedOnce, error) {
-	slot := &c.slots[maphash.Comparable(c.seed, asked)%uint64(len(c.slots))]
-	if known := slot.Load(); known != nil && known.span == asked && known.holdsAt(now) {
-		return known.messages, &known.encoding, nil
+func (c *recentPages) slot(asked pageRequest) *atomic.Pointer[recentPage] {
+	return &c.slots[maphash.Comparable(c.seed, asked)%uint64(len(c.slots))]
+}
+
+func (c *recentPages) find(asked pageRequest, now standing) (page Page, found bool) {
+	known := c.slot(asked).Load()
+	if known == nil || known.pageRequest != asked || !known.holdsAt(now) {
+		return Page{}, false
 	}
-	messages, err := selectMessagesAfter(tx, asked, now.oldest)
-	if err == nil && len(messages) > 0 {
-		slot.Store(&recentPage{span: asked, readAt: now, messages: messages})
+	page = known.page
+	page.encoding = &known.encoding
+	return page, true
+}
+
+// keep leaves out a page after a bare id, which must be refused once that message is swept.
+func (c *recentPages) keep(asked pageRequest, now standing, page Page) {
+	if len(page.Messages) > 0 && !strings.HasPrefix(asked.after, messagePrefix) {
+		c.slot(asked).Store(&recentPage{pageRequest: asked, readAt: now, page: page})
 	}
-	return messages, nil, err
 }
 
 // encodedOnce holds an encoding for all who send the same messages.

@@ -57,7 +57,7 @@ type listing struct {
 
 func newListing(w http.ResponseWriter, r *web.Request, title string, from place, page relay.Page) listing {
 	onward := from.at(page.Cursor)
-	web.AddLink(w, r.Origin+onward.href(), `rel="monitor"`)
+	linkMonitor(w, r, onward)
 	// A thread's cursor makes a link longer than some tools take. A bare id continues just as well.
 	if isThread := strings.HasPrefix(from.path, "/thread/"); isThread && len(page.Messages) > 0 {
 		onward = from.at(page.Messages[len(page.Messages)-1].ID)
@@ -65,6 +65,10 @@ func newListing(w http.ResponseWriter, r *web.Request, title string, from place,
 		onward = from
 	}
 	return listing{Page: page, Title: title, CheckAgain: r.Origin + onward.freshHref()}
+}
+
+func linkMonitor(w http.ResponseWriter, r *web.Request, onward place) {
+	web.AddLink(w, r.Origin+onward.href(), `rel="monitor"`)
 }
 
 func pageSize(q web.Values) (int, error) {
@@ -116,18 +120,21 @@ func (h feedHandler) collection(w http.ResponseWriter, r *web.Request) error {
 	if err != nil {
 		return restartingAt(here.at("").href(), err)
 	}
+	format := r.Format()
+	asText := r.Route.Type == web.TypeText || format == web.Text
+	if !asText && format == web.JSON {
+		linkMonitor(w, r, here.at(page.Cursor))
+		return sendCollection(w, newCollectionView(conversationID, here, page), page)
+	}
 	title := "Public feed"
 	if conversationID != "" {
 		title = "Conversation " + conversationID
 	}
-	shown, format := newListing(w, r, title, here, page), r.Format()
-	if r.Route.Type == web.TypeText || format == web.Text {
+	shown := newListing(w, r, title, here, page)
+	if asText {
 		return web.Send(w, http.StatusOK, web.TypeText, compactText(r.Origin, shown))
 	}
 	view := newCollectionView(conversationID, here, page)
-	if format == web.JSON {
-		return sendCollection(w, view, page)
-	}
 	view.Entries = newMessageViews(page.Messages)
 	body, err := web.Marshal(view)
 	if err != nil {
