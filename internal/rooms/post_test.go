@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -183,30 +181,4 @@ func TestPresence(t *testing.T) {
 	s.Post(Heartbeat, Object{}, Key(guest.Key)).Refused(429, "HEARTBEAT_RATE_LIMIT")
 	guest.Revoke()
 	want("ended")
-}
-
-func BenchmarkPeerPost(b *testing.B) {
-	const sessions, connections = 1000, 64
-	s := Start(b, "--limits=off")
-	guests := make([]*Guest, sessions)
-	for i := range guests {
-		guests[i] = Open(b, s, s.AdminKey).Invite("guest")
-	}
-	text := strings.Repeat("x", 200)
-	var sent atomic.Int64
-	var running sync.WaitGroup
-	b.ResetTimer()
-	for range connections {
-		running.Go(func() {
-			for n := sent.Add(1); n <= int64(b.N); n = sent.Add(1) {
-				body := fmt.Sprintf(`{"text":%q,"state":"idle","client_mutation_id":"post-%08d"}`, text, n)
-				if answer := s.Post(PeerPost, body, Key(guests[n%sessions].Key)); answer.Status != 201 {
-					b.Errorf("%d %s", answer.Status, answer.Body)
-					return
-				}
-			}
-		})
-	}
-	running.Wait()
-	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "posts/s")
 }
