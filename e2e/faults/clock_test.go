@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/agent/agenttest"
+	"github.com/parley/parley/internal/apptest"
 	"github.com/parley/parley/internal/launch"
 )
 
@@ -143,7 +144,7 @@ func allowancesAfterAStep(t *testing.T, wall *clock) {
 	s := start(t, withModel(wall.drives(t, configure(t, "--agent-daily-tokens=4001")), model))
 	pausedFor := func(r *room, want string) {
 		t.Helper()
-		eventually(t, "replies pause", func() bool { _, now := s.readRoom(r); return now.Wake.Status == "paused" })
+		apptest.Eventually(t, "replies pause", func() bool { _, now := s.readRoom(r); return now.Wake.Status == "paused" })
 		if _, now := s.readRoom(r); now.Wake.PauseReason != want {
 			t.Errorf("replies paused for %s, not %s", now.Wake.PauseReason, want)
 		}
@@ -159,7 +160,7 @@ func allowancesAfterAStep(t *testing.T, wall *clock) {
 
 	// A crash cuts off the second request. Its estimate uses up the day's tokens once its lease has ended.
 	cutOff := wake()
-	eventually(t, "the model is asked again", func() bool { return len(model.Requests()) == 2 })
+	apptest.Eventually(t, "the model is asked again", func() bool { return len(model.Requests()) == 2 })
 	s.Kill()
 	wall.step(-time.Hour)
 	must(t, s.Restart())

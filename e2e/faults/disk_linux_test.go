@@ -14,6 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sys/unix"
+
+	"github.com/parley/parley/internal/apptest"
 )
 
 var ownMounts = flag.Bool("own-mounts", false, "set by the disk test when it runs itself in a mount namespace")
@@ -109,7 +111,7 @@ func loadThroughAFullDisk(l *load, fill, free func()) {
 		l.advance(100 + random.IntN(400))
 		// Writes go on until the room inside the database's own files is gone too.
 		before := l.refusals()["STORAGE_FULL"]
-		eventually(t, "writes are refused", func() bool { fill(); return l.refusals()["STORAGE_FULL"] >= before+30 })
+		apptest.Eventually(t, "writes are refused", func() bool { fill(); return l.refusals()["STORAGE_FULL"] >= before+30 })
 		for _, read := range []request{
 			get("/poll"), get("/commons"), get("/message/" + l.root), get("/search?q=root"), get("/feed.atom"), get("/brief.txt"),
 			r.read(0, 0), get(r.path).as(l.admin), get("/admin/api/messages").as(l.admin),

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/client"
+	"github.com/parley/parley/internal/apptest"
 	"github.com/parley/parley/internal/rooms"
 	"github.com/parley/parley/internal/secret"
 )
@@ -128,7 +129,7 @@ func (l *load) auditRooms() (endings map[string]int) {
 	}
 	if *long && !l.orphansStay { // a request that a crash cut off is settled when its lease ends
 		for _, r := range l.rooms {
-			eventually(l.t, "every turn has ended", func() bool { return l.want(get(r.path).as(l.admin), http.StatusOK).Snapshot.Turns == 0 })
+			apptest.Eventually(l.t, "every turn has ended", func() bool { return l.want(get(r.path).as(l.admin), http.StatusOK).Snapshot.Turns == 0 })
 		}
 	}
 	asked := l.model.Requests()

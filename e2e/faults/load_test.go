@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/agent/agenttest"
+	"github.com/parley/parley/internal/apptest"
 	"github.com/parley/parley/internal/launch"
 )
 
@@ -95,7 +96,7 @@ func startLoad(t *testing.T, config launch.Config) *load {
 func (l *load) advance(answers int) {
 	l.t.Helper()
 	target := l.answered.Load() + int64(answers)
-	eventually(l.t, "the clients get answers", func() bool { return l.answered.Load() >= target })
+	apptest.Eventually(l.t, "the clients get answers", func() bool { return l.answered.Load() >= target })
 }
 
 // advanceKeyboard lets the keyboard load its words and finish a run. On a busy machine that
@@ -107,7 +108,7 @@ func (l *load) advanceKeyboard() {
 		return n
 	}
 	before := runs()
-	eventually(l.t, "a keyboard run ends", func() bool { return runs() > before })
+	apptest.Eventually(l.t, "a keyboard run ends", func() bool { return runs() > before })
 }
 
 // spend uses a capability for the first time, and keeps it for replays.
@@ -165,7 +166,7 @@ func (l *load) verify() {
 	}
 	l.writers.Wait()
 	l.publishAlone(lastWords, "")
-	eventually(t, "both followers reach the end of the feed", func() (arrived bool) {
+	apptest.Eventually(t, "both followers reach the end of the feed", func() (arrived bool) {
 		l.record(func() { arrived = len(l.followers) == 2+l.finished["dialogues"] })
 		return arrived
 	})

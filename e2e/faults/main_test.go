@@ -59,15 +59,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if t.Failed() || time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // configure gives a server an empty database. It trusts X-Forwarded-For, so that a test can be many callers.
 func configure(t *testing.T, flags ...string) launch.Config {
 	return launch.Config{

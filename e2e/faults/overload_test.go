@@ -57,7 +57,7 @@ func TestOverloadIsRefusedAndNotQueued(t *testing.T) {
 					}
 				})
 			}
-			eventually(t, "the excess is refused while writes are still stalled", func() bool {
+			apptest.Eventually(t, "the excess is refused while writes are still stalled", func() bool {
 				return s.refusals()["OVERLOADED"] >= flood-mayWait
 			})
 			s.served(get("/poll"))

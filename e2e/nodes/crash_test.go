@@ -34,7 +34,7 @@ func (c *cluster) awaitAbandonment(guest *roomstest.Guest, silent int) {
 	must(c.t, c.processes[other].Restart())
 	guest.Room.Server = c.nodes[other]
 	c.t.Parallel()
-	eventually(c.t, "the pause", func() bool {
+	Eventually(c.t, "the pause", func() bool {
 		return guest.Room.Get("/external-agent-wake").Value("policy.pause_reason") == string(rooms.UsageIncomplete)
 	})
 }
@@ -83,7 +83,7 @@ func TestAFrozenNodeLosesItsLock(t *testing.T) {
 	must(t, err)
 	shot, frozen, other := oneShot("frozen"), make(chan *Response, 1), make(chan *Response, 1)
 	go func() { frozen <- c.nodes[0].Get(shot) }()
-	eventually(t, "the write to reach the table", func() (waiting bool) {
+	Eventually(t, "the write to reach the table", func() (waiting bool) {
 		must(t, barrier.QueryRow(t.Context(), `SELECT EXISTS (SELECT 1 FROM pg_locks WHERE relation = 'relay_messages'::regclass AND NOT granted)`).Scan(&waiting))
 		return waiting
 	})
@@ -142,7 +142,7 @@ func TestKillingEachNodeInTurnLosesNothing(t *testing.T) {
 	for node, process := range c.processes {
 		s := follow(t, c.nodes[node], lastID)
 		goal := rounds.Load() + 10
-		eventually(t, "more writes", func() bool { return rounds.Load() >= goal })
+		Eventually(t, "more writes", func() bool { return rounds.Load() >= goal })
 		process.Kill()
 		streamed = append(streamed, s.until(last)...)
 		lastID = s.lastID

@@ -18,6 +18,6 @@ func TestANodeWarnsOfAWrongClock(t *testing.T) {
 	}{{90 * time.Minute, "ahead_by=1h"}, {-4 * time.Hour, "ahead_by=-2h"}} {
 		s.Clock.Advance(step.by)
 		s.Restart()
-		eventually(t, step.logged, func() bool { return strings.Contains(s.Log(), step.logged) })
+		Eventually(t, step.logged, func() bool { return strings.Contains(s.Log(), step.logged) })
 	}
 }

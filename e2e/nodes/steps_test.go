@@ -27,16 +27,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// eventually polls, since the processes run on the real clock.
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for tick, end := time.Tick(50*time.Millisecond), time.Now().Add(patience); !done(); <-tick {
-		if time.Now().After(end) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 func receive[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {

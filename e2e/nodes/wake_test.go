@@ -55,7 +55,7 @@ func (m *models) midTurn(c *cluster) (guest *roomstest.Guest, node int) {
 	c.t.Helper()
 	guest = automaticGuest(c.t, c.Server, c.AdminKey)
 	guest.Say("Hi").Want(201)
-	eventually(c.t, "a request to the model", func() bool { return len(m.asked()) > 0 })
+	Eventually(c.t, "a request to the model", func() bool { return len(m.asked()) > 0 })
 	return guest, m.asked()[0]
 }
 
@@ -82,7 +82,7 @@ func TestEachWakeRunsOnceWithinTheCapOfAllNodes(t *testing.T) {
 		guests = append(guests, automaticGuest(t, c.Server, c.AdminKey))
 	}
 	race(t, map[int]int{201: posts}, func(i int) *Response { return guests[i].Say("Hi") })
-	eventually(t, "every place to be taken", func() bool { return len(m.asked()) >= places })
+	Eventually(t, "every place to be taken", func() bool { return len(m.asked()) >= places })
 	started := 0
 	for _, guest := range guests {
 		started += guest.Room.Get("/external-agent-wake").Int("policy.wakes_used")
@@ -140,7 +140,7 @@ func TestStopOnOneNodeCancelsTheTurnOnAnother(t *testing.T) {
 	guest, running := m.midTurn(c)
 	guest.Room.Server = c.nodes[(running+1)%nodeCount]
 	guest.Room.Post("/stop", nil).Want(200)
-	eventually(t, "the request to end unanswered", func() bool {
+	Eventually(t, "the request to end unanswered", func() bool {
 		return len(c.Get("/api/agent-console/usage", Key(c.AdminKey)).List("days")) > 0
 	})
 	wantReplies(t, guest, 0)

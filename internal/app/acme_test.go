@@ -66,7 +66,7 @@ func TestACMEByEitherChallenge(t *testing.T) {
 				secure, flags = httpstest.FreeAddress(t), append(flags, "--redirect-listen", plain)
 			}
 			s := Start(t, append(flags, "--listen", secure)...)
-			eventually(t, "a certificate is asked for unprompted", func() bool { return strings.Contains(s.Log(), "certificate") })
+			Eventually(t, "a certificate is asked for unprompted", func() bool { return strings.Contains(s.Log(), "certificate") })
 			client := httpstest.Client(secure, root)
 			open(t, client, origin+"/readyz", 200)
 			s.Get("/robots.txt").Has(origin + "/sitemap.xml")
@@ -89,7 +89,7 @@ func TestACMEByEitherChallenge(t *testing.T) {
 func TestAFailedChallengeIsLoggedAndCommandsStillWork(t *testing.T) {
 	_, _, flags := startPebble(t, httpstest.FreeAddress(t), httpstest.FreeAddress(t))
 	s := Start(t, flags...)
-	eventually(t, "the failure is logged", func() bool { return strings.Contains(s.Log(), "cannot get a certificate") })
+	Eventually(t, "the failure is logged", func() bool { return strings.Contains(s.Log(), "cannot get a certificate") })
 	s.Get("/readyz").Want(200)
 	s.Get(s.MetricsURL()).Has("parley_tls_expiry_timestamp_seconds 0\n")
 }

@@ -53,7 +53,7 @@ func TestAStoppingNodeFailsReadinessAndStillServes(t *testing.T) {
 	var stopping sync.WaitGroup
 	defer stopping.Wait()
 	stopping.Go(s.Stop)
-	eventually(t, "shutdown begins", func() bool { return strings.Contains(s.Log(), "shutting down") })
+	Eventually(t, "shutdown begins", func() bool { return strings.Contains(s.Log(), "shutting down") })
 	s.Get("/readyz").Refused(503, "SHUTTING_DOWN")
 	s.Get("/livez").Want(200)
 	s.Get("/poll").Want(200)

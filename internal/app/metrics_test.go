@@ -13,7 +13,7 @@ import (
 
 func scrapeUntil(t *testing.T, s *Server, line string) {
 	t.Helper()
-	eventually(t, line, func() bool { return strings.Contains(s.Get(s.MetricsURL()).Want(200).Body, line+"\n") })
+	Eventually(t, line, func() bool { return strings.Contains(s.Get(s.MetricsURL()).Want(200).Body, line+"\n") })
 }
 
 func TestMetricsCountByPatternAndHoldNothingACallerWrote(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 )
@@ -37,14 +36,4 @@ func readUntil(t *testing.T, body io.Reader, text string) {
 		}
 	}
 	t.Fatalf("the body ended without %q", text)
-}
-
-// eventually is for what the server does just after it has answered.
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never: " + what)
-		}
-	}
 }
