@@ -21,7 +21,7 @@ func (a *App) addFeeds() error {
 	feeds := relay.NewFeeds(a.Commons, settings)
 	a.Router.Add(relayweb.FeedRoutes(feeds)...)
 	a.Router.Add(mcp.Route(feeds, a.log))
-	a.workers = append(a.workers, feeds.Work)
+	a.workers = append(a.workers, feeds.Work, func(ctx context.Context) { relay.KeepIndexing(ctx, a.DB) })
 	a.sweeps = append(a.sweeps, func(ctx context.Context) (int, error) { return relay.Index(ctx, a.DB) })
 	return nil
 }

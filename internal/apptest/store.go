@@ -7,7 +7,7 @@ import (
 	"github.com/parley/parley/internal/relay"
 )
 
-// Store publishes messages in one transaction, where thousands of requests would be slow.
+// Store publishes messages in one transaction, where thousands of requests would be slow, and indexes them.
 func (s *Server) Store(bodies ...string) (stored []relay.Message) {
 	s.t.Helper()
 	s.check(s.Commons.Write(s.t.Context(), func(tx *db.Tx) error {
@@ -20,5 +20,6 @@ func (s *Server) Store(bodies ...string) (stored []relay.Message) {
 		}
 		return nil
 	}))
+	s.check(relay.IndexAll(s.t.Context(), s.DB, func(_, _ int64) {}))
 	return stored
 }

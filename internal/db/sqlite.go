@@ -18,8 +18,9 @@ const sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pr
 	"&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)"
 
 // writerOptions: the writer copies the log itself only if the checkpointer falls
-// behind. A log that a long read stretched is cut back.
-const writerOptions = "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 48000; PRAGMA journal_size_limit = 134217728"
+// behind. A log that a long read stretched is cut back. The cache is small because
+// a commit that splits a page walks all of it.
+const writerOptions = "PRAGMA cache_size = -4000; PRAGMA wal_autocheckpoint = 48000; PRAGMA journal_size_limit = 134217728"
 
 // sqlitePool holds connections for good, since each keeps its prepared statements.
 type sqlitePool chan *conn

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"context"
 	"slices"
 
 	"github.com/parley/parley/internal/db"
@@ -21,59 +20,32 @@ const (
 
 func shardOf(key uint32) int { return int(key % shards) }
 
-// Index adds a run of the messages that wait for it to the search index, and returns how many.
-func Index(ctx context.Context, database *db.DB) (int, error) { return database.Sweep(ctx, indexRun) }
-
-// indexRun takes hidden messages too, since they can be restored.
-func indexRun(tx *db.Tx) (int, error) {
-	indexed, err := selectLastIndexed(tx)
-	if err != nil {
-		return 0, err
-	}
-	waiting, err := selectStoredAfter(tx, indexed, runLength)
-	if err != nil || len(waiting) < runLength {
-		return 0, err
-	}
+func runOf(messages []Message) indexRow {
 	var postings []posting
-	for _, m := range waiting {
+	for _, m := range messages {
 		for _, t := range m.terms() {
 			postings = append(postings, posting{t.key(), m.position})
 		}
 	}
-	run := indexRow{shard: runShard, first: waiting[0].position, last: waiting[runLength-1].position}
+	run := indexRow{shard: runShard, first: messages[0].position, last: messages[len(messages)-1].position}
 	run.pack(postings)
-	if err := saveIndexRow(tx, run); err != nil {
-		return 0, err
-	}
-	if runs, err := countRuns(tx); err != nil || runs < runsPerBlock {
-		return runLength, err
-	}
-	return runLength, mergeRuns(tx)
+	return run
 }
 
-// mergeRuns writes empty shards too, so that any one shard lists every block.
-func mergeRuns(tx *db.Tx) error {
-	runs, err := selectIndexRows(tx, runShard, endOfFeed, runsPerBlock)
-	if err != nil {
-		return err
-	}
+// blockOf deals out runs, which are oldest first. It keeps empty shards, so that any one shard lists every block.
+func blockOf(runs []indexRow) []indexRow {
 	var dealt [shards][]posting
-	for _, run := range slices.Backward(runs) {
+	for _, run := range runs {
 		for _, p := range run.postings() {
 			dealt[shardOf(p.key)] = append(dealt[shardOf(p.key)], p)
 		}
-		if err := deleteIndexRow(tx, run); err != nil {
-			return err
-		}
 	}
+	block := make([]indexRow, shards)
 	for shard, postings := range dealt {
-		row := indexRow{shard: shard, first: runs[len(runs)-1].first, last: runs[0].last}
-		row.pack(postings)
-		if err := saveIndexRow(tx, row); err != nil {
-			return err
-		}
+		block[shard] = indexRow{shard: shard, first: runs[0].first, last: runs[len(runs)-1].last}
+		block[shard].pack(postings)
 	}
-	return nil
+	return block
 }
 
 // eraseTerms takes one message out of the index.
@@ -107,18 +79,4 @@ func eraseExpiredTerms(tx *db.Tx, oldest position) (int, error) {
 func rewrite(tx *db.Tx, row indexRow, drop func(posting) bool) error {
 	row.pack(slices.DeleteFunc(row.postings(), drop))
 	return saveIndexRow(tx, row)
-}
-
-// IndexAll builds the whole index, for a database that no server need be serving.
-func IndexAll(ctx context.Context, database *db.DB, progress func(done, total int64)) error {
-	total, err := db.Reading(ctx, database, countStored)
-	for done, indexed := int64(0), runLength; err == nil && total > 0 && indexed > 0; {
-		indexed, err = Index(ctx, database)
-		if done += int64(indexed); err == nil && indexed == 0 {
-			progress(total, total)
-		} else if done < total {
-			progress(done, total)
-		}
-	}
-	return err
 }

@@ -18,11 +18,13 @@ func selectIndexRowsBefore(tx *db.Tx, oldest position, most int) ([]indexRow, er
 	return db.List(tx, scanIndexRow, selectIndex+`earliest < $1 ORDER BY earliest LIMIT $2`, oldest, most)
 }
 
-// selectLastIndexed is the end of the last run or, if there is none, of the last block.
-func selectLastIndexed(tx *db.Tx) (position, error) {
+// selectIndexState finds the end of the last run or, if there is none, of the last block.
+func selectIndexState(tx *db.Tx) (s indexState, err error) {
 	const end = `(SELECT last_position FROM relay_search WHERE shard = `
 	const last = ` ORDER BY first_position DESC LIMIT 1)`
-	return db.Value[position](tx.Row(`SELECT COALESCE(`+end+`$1`+last+`, `+end+`0`+last+`, 0)`, runShard))
+	err = tx.Row(`SELECT revision, COALESCE(`+end+`$1`+last+`, `+end+`0`+last+`, 0) FROM relay_state WHERE id = 1`, runShard).
+		Scan(&s.revision, (*int64)(&s.indexed))
+	return s, err
 }
 
 func countRuns(tx *db.Tx) (int, error) {

@@ -37,6 +37,10 @@ func eraseText(tx *db.Tx, at position) error {
 	if err := eraseTerms(tx, at); err != nil {
 		return err
 	}
+	// The message may have been hidden already, and a step of the index may hold its terms.
+	if err := tx.Exec(`UPDATE relay_state SET revision = revision + 1 WHERE id = 1`); err != nil {
+		return err
+	}
 	return tx.Exec(`UPDATE relay_reports SET details = '' WHERE position = $1`, at)
 }
 

@@ -158,9 +158,7 @@ func (s *Service) append(tx *db.Tx, network string, publishCap Capability, m Mes
 		return m, err
 	}
 	if count%runLength == 0 {
-		if _, err := indexRun(tx); err != nil {
-			return m, err
-		}
+		tx.Notify(indexTopic)
 	}
 	tx.Notify(feedTopic)
 	return m, addToThreadCount(tx, m.ConversationID, 1)

@@ -87,7 +87,7 @@ func (q *search) consider(m Message) {
 }
 
 func (q *search) readUnindexed() error {
-	indexed, err := selectLastIndexed(q.tx)
+	index, err := selectIndexState(q.tx)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (q *search) readUnindexed() error {
 			return problem.New(problem.Unavailable, "INDEX_NOT_READY", "The search index is being built again.").
 				Next("Repeat the search in a minute.").After(time.Minute)
 		}
-		messages, err := selectMessagesBefore(q.tx, max(indexed+1, q.oldest), q.below, runLength)
+		messages, err := selectMessagesBefore(q.tx, max(index.indexed+1, q.oldest), q.below, runLength)
 		for _, m := range messages {
 			q.consider(m)
 			q.below = m.position

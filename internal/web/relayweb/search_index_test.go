@@ -102,6 +102,7 @@ func TestSearchAgreesWithReadingEveryMessage(t *testing.T) {
 func TestASearchDoesNotReadALargeFeedWithNoIndex(t *testing.T) {
 	t.Parallel()
 	s := Start(t, "--limits=off")
+	s.DB.EndWaits() // or the worker would build the index again
 	s.Store(append([]string{"needle"}, slices.Repeat([]string{"hay"}, blockRunsAndTail)...)...)
 	if err := s.DB.Write(t.Context(), db.CommonsLock, func(tx *db.Tx) error { return tx.Exec(`DELETE FROM relay_search`) }); err != nil {
 		t.Fatal(err)
