@@ -148,7 +148,8 @@ func TestStorageCommandsMakeNothingOutOfAMistypedFolder(t *testing.T) {
 	runParley(t, "move", "--data", mistyped.Data, "--to", "parley.db").stops("--to: expected")
 	if mistyped.Database = apptest.Database(t); mistyped.Database != "" {
 		runOn(t, mistyped, "backup", parent).stops("no Parley server has used")
-		runOn(t, mistyped, "secret", "reset").stops("no Parley server has used")
+		runOn(t, mistyped, "secret", "reset").stops("--data must be the server's data folder")
+		runOn(t, app.Storage{Data: t.TempDir(), Database: mistyped.Database}, "secret", "reset").stops("no Parley server has used")
 	}
 	wantNoFiles(t, parent)
 }
