@@ -20,6 +20,7 @@ type Tx struct {
 	conn   *conn
 	now    time.Time
 	topics []string
+	memos  map[any]any
 }
 
 // conn is one connection. SQLite keeps its prepared statements here; pgx keeps its own.

@@ -167,7 +167,7 @@ func (op *operation) apply(tx *Tx, first bool) error {
 	tx.now = tx.db.Now()
 	var keep bool
 	if keep, op.refusal = outcome(op.guarded(tx)); !keep {
-		tx.topics = tx.topics[:topics]
+		tx.topics, tx.memos = tx.topics[:topics], nil
 		if err := tx.Exec("ROLLBACK TO operation"); err != nil {
 			// A full disk ends the transaction; the operation's own error names that cause.
 			return storageFailure(op.refusal, err)

@@ -42,8 +42,12 @@ func deleteIndexRow(tx *db.Tx, r indexRow) error {
 	return tx.Exec(`DELETE FROM relay_search WHERE shard = $1 AND first_position = $2`, r.shard, r.first)
 }
 
-func selectStoredAfter(tx *db.Tx, after position, most int) ([]Message, error) {
-	return db.List(tx, scanMessage, selectMessages+`position > $1 ORDER BY position LIMIT $2`, after, most)
+// selectTextsAfter fills only what the index needs of each message.
+func selectTextsAfter(tx *db.Tx, after position, most int) ([]Message, error) {
+	return db.List(tx, func(row db.Scanner) (m Message, err error) {
+		err = row.Scan((*int64)(&m.position), &m.Designation, &m.Body)
+		return m, err
+	}, `SELECT position, designation, body FROM relay_messages WHERE position > $1 ORDER BY position LIMIT $2`, after, most)
 }
 
 func selectVisibleAt(tx *db.Tx, at position) (Message, error) {

@@ -98,7 +98,7 @@ func planIndexStep(tx *db.Tx) (s indexStep, err error) {
 		return s, err
 	}
 	for after := s.from.indexed; stored+len(s.add) < runsPerBlock; s.messages += runLength {
-		waiting, err := selectStoredAfter(tx, after, runLength)
+		waiting, err := selectTextsAfter(tx, after, runLength)
 		if err != nil || len(waiting) < runLength {
 			return s, err
 		}

@@ -38,21 +38,6 @@ func selectMessageByOrigin(tx *db.Tx, origin string) (Message, error) {
 	return scanMessage(tx.Row(selectMessages+`position = $1`, at))
 }
 
-// nextPosition is always above the last one, even if the clock has stepped back.
-// It counts the message that will take it, and returns the feed's new count.
-func nextPosition(tx *db.Tx) (at position, count int, err error) {
-	// Two statements are quicker than RETURNING, for which SQLite builds a table.
-	if err := tx.Row(`SELECT last_position, visible_count FROM relay_state WHERE id = 1`).Scan((*int64)(&at), &count); err != nil {
-		return 0, 0, err
-	}
-	at, count = max(at+1, firstPositionAt(tx.Now())), count+1
-	return at, count, tx.Exec(`UPDATE relay_state SET last_position = $1, visible_count = $2 WHERE id = 1`, at, count)
-}
-
-func selectLastPosition(tx *db.Tx) (position, error) {
-	return db.Value[position](tx.Row(`SELECT last_position FROM relay_state WHERE id = 1`))
-}
-
 func insertMessage(tx *db.Tx, m Message, publishCap Capability) error {
 	return tx.Exec(`
 		INSERT INTO relay_messages (position, id, conversation_id, state, author_ref, designation, reply_to, signal_type,
@@ -72,9 +57,9 @@ func addToThreadCount(tx *db.Tx, conversationID string, change int) error {
 	return tx.Exec(`DELETE FROM relay_threads WHERE conversation_id = $1 AND visible_count = 0`, conversationID)
 }
 
-// addToCounts follows a stored message into or out of public view. The revision ends every node's recentPages.
+// addToCounts follows a stored message into or out of public view.
 func addToCounts(tx *db.Tx, conversationID string, change int) error {
-	if err := tx.Exec(`UPDATE relay_state SET visible_count = visible_count + $1, revision = revision + 1 WHERE id = 1`, change); err != nil {
+	if err := revise(tx, change); err != nil {
 		return err
 	}
 	return addToThreadCount(tx, conversationID, change)

@@ -6,14 +6,6 @@ import (
 	"github.com/parley/parley/internal/db"
 )
 
-func selectWriteSwitch(tx *db.Tx) (bool, error) {
-	return db.Value[bool](tx.Row(`SELECT writes_open FROM relay_state WHERE id = 1`))
-}
-
-func updateWriteSwitch(tx *db.Tx, open bool) error {
-	return tx.Exec(`UPDATE relay_state SET writes_open = $1 WHERE id = 1`, open)
-}
-
 func selectChangeable(tx *db.Tx, f Selection, from position, to Visibility) ([]Message, error) {
 	past := endOfFeed
 	if !f.Until.IsZero() {
@@ -38,7 +30,7 @@ func eraseText(tx *db.Tx, at position) error {
 		return err
 	}
 	// The message may have been hidden already, and a step of the index may hold its terms.
-	if err := tx.Exec(`UPDATE relay_state SET revision = revision + 1 WHERE id = 1`); err != nil {
+	if err := revise(tx, 0); err != nil {
 		return err
 	}
 	return tx.Exec(`UPDATE relay_reports SET details = '' WHERE position = $1`, at)
