@@ -16,10 +16,6 @@ import (
 	"github.com/parley/parley/internal/app"
 )
 
-// heapFloor is allocated and never touched. The live heap is a few megabytes, so
-// without it a busy server would collect garbage dozens of times a second.
-const heapFloor = 16 << 20
-
 type serveCommand struct {
 	app.Settings
 }
@@ -44,7 +40,7 @@ func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
 		defer serving.Close()
 	}
 	greet(terminal, node, cmp.Or(node.Settings.PublicURL, node.ListenerURL(listener)))
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+	defer runtime.KeepAlive(paceCollector())
 	return errors.Join(node.Serve(ctx, listener), node.Close())
 }
 
