@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parley/parley/internal/apptest"
 	"github.com/parley/parley/internal/overload"
 	"github.com/parley/parley/internal/problem"
 )
@@ -61,15 +62,6 @@ func (g gated) want(path, code string) net.Conn {
 	return conn
 }
 
-func (g gated) until(what string, holds func() bool) {
-	g.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			g.t.Fatal("never: " + what)
-		}
-	}
-}
-
 func TestConnectionsPastTheLimitAreRefusedUntilOneEnds(t *testing.T) {
 	g := newGated(t, overload.Settings{MaxConnections: 2, ConnectionsPerAddress: 1, MaxRequests: 9}, "")
 	g.Start()
@@ -77,7 +69,7 @@ func TestConnectionsPastTheLimitAreRefusedUntilOneEnds(t *testing.T) {
 	g.want("/", "OVERLOADED")
 	g.want("/probe", "")
 	first.Close()
-	g.until("a place is free", func() bool { return g.Connections() == 1 })
+	apptest.Eventually(t, "a place is free", func() bool { return g.Connections() == 1 })
 	g.want("/", "")
 }
 
@@ -128,7 +120,7 @@ func TestWorkIsBoundedAndWaitingIsNotWork(t *testing.T) {
 	g.want("/", "OVERLOADED")
 	g.want("/probe", "")
 	work.Close()
-	g.until("the work ends", func() bool { return g.Working() == 0 })
+	apptest.Eventually(t, "the work ends", func() bool { return g.Working() == 0 })
 	g.want("/", "")
 }
 
